@@ -1,0 +1,1 @@
+"""What the tools measure: clearance, proportion and first-order data."""

@@ -1,0 +1,149 @@
+"""The clearance audit of one configuration."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+from dvr_widget.checks.first_order import FirstOrder, first_order
+from dvr_widget.checks.limits import Limits, Medium
+from dvr_widget.checks.shop_rules import Element, ShopRules, measure_element
+from dvr_widget.checks.spaces import Kind, Space, measure_spaces
+from dvr_widget.checks.thickness import measure_between
+from dvr_widget.lens.frames import Frame, frames
+from dvr_widget.lens.prescription import Lens
+from dvr_widget.records import Record
+from dvr_widget.wording import mm, span
+
+# Outside these multiples of the default glass floor, that floor is not meant for the lens.
+_SMALLEST_DIAMETER, _LARGEST_DIAMETER = 8.0, 400.0
+
+
+class Gap(Record):
+    """One row of the lens editor and the next. Signs are the file's, so they turn after a mirror."""
+
+    surfaces: tuple[int, int]
+    kind: Kind
+    center: float
+    edge: float | None
+    edge_height: float | None
+    edge_own: float | None
+
+
+class Violation(Record):
+    """A space whose least thickness, `value`, found at `height`, is under its floor."""
+
+    surfaces: tuple[int, int]
+    kind: Medium
+    value: float
+    floor: float
+    height: float
+    config: int
+
+    def __str__(self) -> str:
+        return f"{self.kind} {span(self.surfaces)} is {mm(self.value, self.floor)} (floor {mm(self.floor)})"
+
+
+class Clearance(Record):
+    """What `check_clearance` returns. Lengths are in mm; what was not measured is None.
+
+    `gaps` follows the lens editor row by row. `spaces` are the real pieces of glass and air,
+    measured across dummies and the stop, and only they are held against the limits.
+    """
+
+    n_surfaces: int
+    n_configs: int
+    config: int
+    folded: bool
+    efl: float | None
+    total_track: float
+    first_order: FirstOrder
+    limits: Limits
+    flags: tuple[str, ...]
+    gaps: tuple[Gap, ...]
+    spaces: tuple[Space, ...]
+    elements: tuple[Element, ...]
+    violations: tuple[Violation, ...]
+    unmeasured: tuple[tuple[int, int], ...]
+
+
+@dataclass(frozen=True)
+class Audit:
+    """A lens with everything measured on it: all that the screen and the routing table may use."""
+
+    lens: Lens
+    clearance: Clearance
+    rules: ShopRules
+
+    def element(self, space: Space) -> Element | None:
+        return next((e for e in self.clearance.elements if e.surfaces == space.surfaces), None)
+
+    @property
+    def is_miniature(self) -> bool:
+        return 0 < _widest(self.clearance.elements) < _SMALLEST_DIAMETER
+
+
+def audit(lens: Lens, limits: Limits, rules: ShopRules | None = None) -> Audit:
+    rules = rules or ShopRules()
+    placed = frames(lens)
+    spaces = measure_spaces(lens, placed, limits)
+    elements = tuple(measure_element(lens, space, rules) for space in spaces if space.kind == "glass")
+    numbers = first_order(lens)
+    clearance = Clearance(
+        n_surfaces=len(lens.surfaces),
+        n_configs=lens.n_configs,
+        config=lens.config,
+        folded=lens.is_folded,
+        efl=numbers.efl,
+        total_track=numbers.total_track,
+        first_order=numbers,
+        limits=limits,
+        flags=(*lens.flags, *_size_flags(elements, limits)),
+        gaps=tuple(_gaps(lens, placed, spaces)),
+        spaces=tuple(spaces),
+        elements=elements,
+        violations=tuple(
+            Violation(
+                surfaces=space.surfaces,
+                kind="glass" if space.kind == "glass" else "air",
+                value=space.least,
+                floor=space.floor,
+                height=space.least_height or 0.0,
+                config=lens.config,
+            )
+            for space in spaces
+            if space.verdict == "under_floor" and space.least is not None and space.floor is not None
+        ),
+        unmeasured=tuple(space.surfaces for space in spaces if space.verdict == "unmeasured"),
+    )
+    return Audit(lens, clearance, rules)
+
+
+def _gaps(lens: Lens, placed: list[Frame], spaces: list[Space]) -> list[Gap]:
+    joins = {number for space in spaces if space.kind == "cement" for number in range(*space.surfaces)}
+    gaps = []
+    for front, back in pairwise(lens.surfaces[1:]):
+        found, sign = measure_between(lens, placed, front.number, back.number), lens.directions[front.number]
+        gaps.append(
+            Gap(
+                surfaces=(front.number, back.number),
+                kind="cement" if front.number in joins else "glass" if front.glass else "air",
+                center=front.thickness,
+                edge=None if found.edge is None else sign * found.edge,
+                edge_height=found.edge_height,
+                edge_own=None if found.edge_own is None else sign * found.edge_own,
+            )
+        )
+    return gaps
+
+
+def _widest(elements: tuple[Element, ...]) -> float:
+    return max((element.diameter or 0.0 for element in elements), default=0.0)
+
+
+def _size_flags(elements: tuple[Element, ...], limits: Limits) -> list[str]:
+    widest = _widest(elements)
+    if not widest or not limits.defaults or _SMALLEST_DIAMETER <= widest <= _LARGEST_DIAMETER:
+        return []
+    return [
+        f"The widest element is {widest:.3g} mm across, so the default floors are too "
+        f"{'thick' if widest < _SMALLEST_DIAMETER else 'thin'} for this lens; set your own min_glass and min_air."
+    ]

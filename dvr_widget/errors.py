@@ -1,0 +1,34 @@
+"""The one exception that the package raises on purpose."""
+
+from typing import Any
+
+
+class DvrError(Exception):
+    """A refusal: nothing was changed, and the message names the cause and the remedy.
+
+    Attributes
+    ----------
+    token
+        A stable name for the cause, such as ``"refuse_finding_unanswered"``.
+    message
+        The cause and the remedy, for a person.
+    details
+        Further facts, such as ``open_finding_ids``.
+    """
+
+    def __init__(self, token: str, message: str, **details: Any) -> None:
+        super().__init__(token, message)
+        self.token = token
+        self.message = message
+        self.details = details
+
+    def __str__(self) -> str:
+        return self.message
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the object that ``dvr --json`` prints."""
+        return {"error": self.token, "message": self.message, **self.details}
+
+    def _render_traceback_(self) -> list[str]:
+        # IPython shows this in place of a traceback, which would bury the sentence.
+        return [self.message]

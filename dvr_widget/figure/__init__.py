@@ -1,0 +1,1 @@
+"""The stamped layout sheet."""

@@ -1,0 +1,129 @@
+"""Sections through surfaces and glass, in the plane of the drawing. Points are (z, height) in mm."""
+
+from dataclasses import dataclass
+from statistics import median
+
+import numpy as np
+
+from dvr_widget.lens.frames import Frame
+from dvr_widget.lens.prescription import Lens, Surface
+from dvr_widget.lens.shapes import Array, reach
+
+_POINTS = 65
+_LAND_POINTS = 9
+# A stop or a dummy is sometimes given a huge size to keep it from clipping.
+_MOST_OVERSIZE = 20.0
+
+
+@dataclass(frozen=True)
+class Section:
+    """One surface as drawn. `heights` are local, along the cut; `sags` go with them."""
+
+    surface: Surface
+    frame: Frame
+    across: Array  # the cut's direction in the surface's own x and y
+    centre: Array  # where the cut is centred, likewise
+    axis: int
+    heights: Array
+    sags: Array
+    is_sized: bool
+    is_cut_short: bool
+
+    def place(self, heights: Array, sags: Array) -> Array:
+        x, y = self.centre[:, None] + self.across[:, None] * heights
+        points = self.frame.place(np.array([x, y, sags]))
+        return np.column_stack([points[2], points[self.axis]])
+
+    @property
+    def points(self) -> Array:
+        return self.place(self.heights, self.sags)
+
+    @property
+    def half(self) -> float:
+        return float(self.heights[-1])
+
+
+def cut_sections(lens: Lens, placed: list[Frame], axis: int) -> dict[int, Section]:
+    """Cut every stamped surface in the plane of z and `axis` (0 for x, 1 for y)."""
+    sizes = [s.semi_diameter for s in lens.surfaces[1:-1] if s.semi_diameter and lens.is_face(s.number)]
+    usual = median(sizes) if sizes else max(sum(abs(s.thickness) for s in lens.surfaces[1:]) / 10, 1.0)
+    widest = max(sizes, default=np.inf)
+    return {
+        number: _cut(lens, surface, placed[number], axis, usual, widest)
+        for number, surface in enumerate(lens.surfaces)
+        if lens.is_stamped(number)
+    }
+
+
+def _cut(lens: Lens, surface: Surface, frame: Frame, axis: int, usual: float, widest: float) -> Section:
+    out_of_page = frame.axes[1 - axis]
+    across = np.array([-out_of_page[1], out_of_page[0]]) * (1 if axis else -1)
+    length = float(np.hypot(*across))
+    across = across / length if length > 1e-6 else np.eye(2)[axis]
+    half = surface.semi_diameter + surface.chip_zone if surface.semi_diameter is not None else None
+    centre, opening = np.zeros(2), surface.opening
+    if opening and np.isfinite(opening.half_x):
+        rim = float(np.hypot(*(across * (opening.half_x, opening.half_y))))
+        if opening.square or any(opening.centre) or surface.is_mirror:
+            half, centre = rim, np.array(opening.centre)
+        elif lens.is_face(surface.number):
+            half = max(half or 0.0, rim)
+    wanted = usual if half is None else half
+    is_oversize = not lens.is_face(surface.number) and wanted > _MOST_OVERSIZE * widest
+    drawn = widest if is_oversize else wanted
+    if surface.revolved and not centre.any():
+        drawn = reach(
+            surface.revolved, drawn if half is not None else min(drawn, surface.revolved.widest * 0.7)
+        )
+    # Closer spacing towards the rim, where a steep face turns fastest.
+    heights = drawn * np.sin(np.linspace(-np.pi / 2, np.pi / 2, _POINTS))
+    sags = np.zeros_like(heights)
+    if surface.shape:
+        sags = surface.shape.relief(*(centre[:, None] + across[:, None] * heights))[0]
+    exists = np.isfinite(sags)
+    if exists.sum() < 2:
+        sags, exists = np.zeros_like(heights), np.ones_like(exists)
+    is_cut_short = half is not None and (drawn < wanted * (1 - 1e-6) or not exists.all())
+    return Section(
+        surface, frame, across, centre, axis, heights[exists], sags[exists], half is not None, is_cut_short
+    )
+
+
+def glass_outline(
+    front: Section, back: Section, before: Section | None, after: Section | None, sign: int
+) -> Array:
+    """Outline a piece of glass. `before` and `after` are the faces next to it; `sign` is the light's direction."""
+    if front.frame.shares_axis_with(back.frame) and not (front.centre.any() or back.centre.any()):
+        rim = max(max(face.half, face.surface.mechanical or 0.0) for face in (front, back))
+        first, second = (
+            _with_lands(front, rim, before, back, sign),
+            _with_lands(back, rim, front, after, sign),
+        )
+    else:
+        first, second = front.points, back.points
+    # Across a fold the two faces may run opposite ways; the shorter pair of sides does not cross.
+    ends = first[[0, -1]]
+    if (
+        np.linalg.norm(ends - second[[0, -1]], axis=1).sum()
+        <= np.linalg.norm(ends - second[[-1, 0]], axis=1).sum()
+    ):
+        second = second[::-1]
+    return np.vstack([first, second])
+
+
+def _with_lands(face: Section, rim: float, before: Section | None, after: Section | None, sign: int) -> Array:
+    """Carry a face out to the rim on a flat land, which gives way to any real face that it meets."""
+    if rim <= face.half * (1 + 1e-9):
+        return face.points
+    halves = []
+    for end, side in ((0, -1.0), (-1, 1.0)):
+        heights = np.linspace(face.heights[end], side * rim, _LAND_POINTS)
+        sags = np.full_like(heights, face.sags[end])
+        for other, ahead in ((before, -sign), (after, sign)):
+            if other and other.frame.shares_axis_with(face.frame):
+                offset = face.frame.axes[:, 2] @ (other.frame.origin - face.frame.origin)
+                theirs = offset + np.interp(heights, other.heights, other.sags, left=np.nan, right=np.nan)
+                if ahead * (theirs[0] - sags[0]) >= 0:
+                    sags = ahead * np.fmin.accumulate(np.fmin(ahead * sags, ahead * theirs))
+        halves.append(face.place(heights, sags))
+    return np.vstack([halves[0][::-1], face.points, halves[1]])

@@ -1,0 +1,112 @@
+"""Painting one panel: glass, rays, stamps, the ruler and the scale key."""
+
+from math import ceil, floor, log10
+
+import numpy as np
+from PIL import Image
+
+from dvr_widget.checks.limits import Limits
+from dvr_widget.figure.canvas import INK, Canvas
+from dvr_widget.figure.scene import Scene, Style
+from dvr_widget.figure.stamps import Placed
+from dvr_widget.figure.views import ABOVE, BELOW, PANEL_WIDTH, SIDE, View
+from dvr_widget.wording import mm
+
+# Alternating tints tell a cemented join from a hairline of air.
+_TINTS = ("#b4d5ee", "#f2dcae")
+_RAYS = ("#3b5bdb59", "#2b8a3e59", "#d9480f59", "#7048e859", "#0b728559")
+_STAMP = "#a80000"
+_GREY, _FADED, _FADED_EDGE = "#666666", "#f1f1f1", "#cccccc"
+_PENS: dict[Style, tuple[str, float, tuple[float, ...]]] = {
+    "face": (INK, 0.7, ()),
+    "mirror": ("#33475b", 3.0, ()),
+    "opaque": (INK, 3.0, ()),
+    "image": (INK, 1.8, ()),
+    "ideal": ("#1864ab", 2.0, ()),
+    "dummy": (_GREY, 1.0, ()),
+    "unknown": (INK, 1.2, (6, 4)),
+}
+
+
+def paint_panel(scene: Scene, view: View, stamps: list[Placed], title: str, limits: Limits) -> Image.Image:
+    canvas = Canvas(PANEL_WIDTH, view.height)
+    with canvas.clipped(SIDE / 2, ABOVE - 8, PANEL_WIDTH - SIDE / 2, view.height - BELOW + 8):
+        _lens(canvas, scene, view)
+    for stamp in stamps:
+        canvas.line(stamp.leader, _STAMP, 0.7)
+        canvas.dot(stamp.leader[0], 2.2, _STAMP)
+        canvas.text(*stamp.centre, stamp.label, stamp.size, _STAMP, bold=True, align="centre")
+    canvas.box(0, 0, PANEL_WIDTH, 1, _FADED_EDGE)
+    canvas.text(SIDE, 20, title, 16, bold=True)
+    _ruler(canvas, view)
+    _key(canvas, view, limits)
+    return canvas.image()
+
+
+def _lens(canvas: Canvas, scene: Scene, view: View) -> None:
+    own = {0, *view.surfaces}
+    for body in scene.bodies:
+        if not own.issuperset(body.surfaces):
+            canvas.polygon(view.to_pixels(body.outline), _FADED, _FADED_EDGE, 0.7)
+    bodies = [body for body in scene.bodies if own.issuperset(body.surfaces)]
+    for body in bodies:
+        canvas.polygon(view.to_pixels(body.outline), _TINTS[body.tint])
+    canvas.line(view.to_pixels(scene.axis), "#00000040", 0.8, (14, 4, 2, 4))
+    for order, ray in scene.rays:
+        canvas.line(view.to_pixels(ray), _RAYS[order % len(_RAYS)], 0.9)
+    # Outlines go on last, so that faces which cross can be seen to.
+    for body in bodies:
+        canvas.line(view.to_pixels(np.vstack([body.outline, body.outline[:1]])), *_PENS["face"])
+    outlined = {number for body in scene.bodies for number in body.surfaces}
+    for stroke in scene.strokes:
+        colour, width, dashes = _PENS[stroke.style]
+        if stroke.style != "face" or stroke.surface not in outlined:
+            canvas.line(
+                view.to_pixels(stroke.points), colour if stroke.surface in own else _FADED_EDGE, width, dashes
+            )
+
+
+def _ruler(canvas: Canvas, view: View) -> None:
+    y = view.height - 66
+    zero = float(view.to_pixels(np.zeros(2))[0])
+    decade = 10.0 ** floor(log10(110 / view.scale))
+    step = next(decade * times for times in (1, 2, 5, 10) if decade * times * view.scale >= 110)
+    canvas.line(np.array([[SIDE, y], [PANEL_WIDTH - SIDE, y]]), _GREY, 0.8)
+    pixels = step * view.scale
+    for tick in range(
+        ceil((SIDE + 10 - zero) / pixels), floor((PANEL_WIDTH - SIDE - 90 - zero) / pixels) + 1
+    ):
+        x = zero + tick * pixels
+        canvas.line(np.array([[x, y], [x, y + 5]]), _GREY, 0.8)
+        canvas.text(x, y + 15, f"{tick * step:.6g}", 12, _GREY, align="centre")
+    canvas.text(PANEL_WIDTH - SIDE, y + 15, "z, mm", 12, _GREY, align="right")
+
+
+def _key(canvas: Canvas, view: View, limits: Limits) -> None:
+    x, middle = float(SIDE), view.height - 22
+    for medium, words in (("glass", "thinnest allowed glass"), ("air", "narrowest allowed air")):
+        least = limits.floor(medium)  # type: ignore[arg-type]
+        default = ", default" if f"min_{medium}" in limits.defaults else ""
+        text = f"bar width = {words} ({mm(least)}{default})"
+        canvas.box(x, middle - 14, least * view.scale, 28, INK)
+        x += least * view.scale + 9
+        canvas.text(x, middle, text, 13)
+        x = round(x + canvas.measure(text, 13) + 30)
+
+
+def paint_notes(sentences: list[str]) -> Image.Image:
+    """Paint the disclosures, wrapped to the width of the sheet."""
+    ruler, lines = Canvas(1, 1), []
+    for sentence in sentences:
+        words = sentence.split()
+        while words:
+            take = len(words)
+            while take > 1 and ruler.measure(" ".join(words[:take]), 14) > PANEL_WIDTH - 2 * SIDE:
+                take -= 1
+            lines.append(" ".join(words[:take]))
+            words = words[take:]
+    canvas = Canvas(PANEL_WIDTH, 20 * len(lines) + 16)
+    canvas.box(0, 0, PANEL_WIDTH, 20 * len(lines) + 16, "#fff9e6")
+    for row, line in enumerate(lines):
+        canvas.text(SIDE, 18 + 20 * row, line, 14)
+    return canvas.image()

@@ -1,0 +1,230 @@
+"""Everything that a layout shows, in mm in the plane of the drawing, and what it must admit to."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from dvr_widget.checks.spaces import bounds, kind_of
+from dvr_widget.figure.outlines import Section, cut_sections, glass_outline
+from dvr_widget.lens.fans import Fan, trace_fans
+from dvr_widget.lens.frames import Frame, frames
+from dvr_widget.lens.prescription import Lens
+from dvr_widget.lens.shapes import Array
+from dvr_widget.wording import numbered
+
+Style = Literal["face", "mirror", "opaque", "image", "ideal", "dummy", "unknown"]
+
+_MOST_FIELDS = 5
+# An object further off than this many lens lengths would shrink the lens to nothing.
+_NEAR_OBJECT = 0.6
+
+
+@dataclass(frozen=True)
+class Body:
+    surfaces: tuple[int, int]
+    outline: Array
+    tint: int
+
+
+@dataclass(frozen=True)
+class Stroke:
+    surface: int
+    points: Array
+    style: Style
+
+
+@dataclass(frozen=True)
+class Scene:
+    faces: dict[int, Array]  # the section of each stamped surface
+    labels: dict[int, str]
+    bodies: list[Body]
+    strokes: list[Stroke]
+    rays: list[tuple[int, Array]]  # each with its field's place in the drawing order
+    axis: Array
+    is_symmetric: bool
+    disclosures: list[str]
+    ray_flags: list[str]
+
+    def extent(self, surfaces: set[int] | None = None) -> Array:
+        """Return the corners of a box round these surfaces and their glass, or round everything."""
+        parts = [s.points for s in self.strokes if surfaces is None or s.surface in surfaces]
+        parts += [b.outline for b in self.bodies if surfaces is None or surfaces.issuperset(b.surfaces)]
+        parts += [points for number, points in self.faces.items() if surfaces is None or number in surfaces]
+        points = np.vstack(parts)
+        return np.array([points.min(axis=0), points.max(axis=0)])
+
+
+def build_scene(lens: Lens) -> Scene:
+    placed = frames(lens)
+    off_plane = np.abs([[*frame.origin[:2], *frame.axes[:2, 2]] for frame in placed]) > 1e-6
+    bends_in_x, bends_in_y = off_plane[:, ::2].any(), off_plane[:, 1::2].any()
+    axis = 0 if bends_in_x and not bends_in_y else 1
+    sections = cut_sections(lens, placed, axis)
+    faces = {number: section.points for number, section in sections.items()}
+    everything = np.vstack(list(faces.values()))
+    size = float(np.ptp(everything, axis=0).max()) or 1.0
+    distance = lens.surfaces[0].thickness
+    shows_object = 0 <= distance <= _NEAR_OBJECT * size
+
+    strokes = [stroke for section in sections.values() for stroke in _strokes(lens, section, size)]
+    fans = trace_fans(lens, axis)
+    traced = [fan for fan in fans or [] if not fan.failure]
+    shown = _spread(lens, traced, axis)
+    start = -distance if shows_object else float(everything[:, 0].min()) - 0.06 * size
+    rays = [
+        (order, ray)
+        for order, fan in enumerate(shown)
+        for ray in _paths(lens, fan, axis, start, shows_object)
+    ]
+    if shows_object:
+        half = max(
+            [abs(float(ray[0, 1])) for _, ray in rays] + [lens.surfaces[0].semi_diameter or 0.0, size / 200]
+        )
+        strokes.append(Stroke(0, np.array([[start, -half], [start, half]]), "dummy"))
+
+    ray_flags = [f"Field {fan.field} has no rays: {fan.failure}." for fan in fans or [] if fan.failure]
+    if fans is None:
+        ray_flags.append("No rays are drawn, since a glass, a surface or the size of the beam is not known.")
+    disclosures = _disclosures(lens, sections)
+    if axis == 0:
+        disclosures.append("The view is the x-z section, in which this system bends.")
+    if bends_in_x and bends_in_y:
+        disclosures.append(
+            "Parts of the system leave the y-z plane and are seen in projection, so not at true size."
+        )
+    if np.isfinite(distance) and not shows_object:
+        disclosures.append("The object is at a finite distance, outside the picture.")
+    if len(shown) < len(traced):
+        disclosures.append(
+            f"Rays are drawn for {numbered('field', sorted(fan.field for fan in shown))} of {len(lens.fields)}."
+        )
+    return Scene(
+        faces=faces,
+        labels={number: f"{number}{'' if s.is_sized else '?'}" for number, s in sections.items()},
+        bodies=_bodies(lens, sections),
+        strokes=strokes,
+        rays=rays,
+        axis=_axis(lens, placed, axis, start),
+        is_symmetric=not lens.is_tilted
+        and all(s.surface.revolved and not s.centre.any() for s in sections.values()),
+        disclosures=[*disclosures, *ray_flags, *lens.flags],
+        ray_flags=ray_flags,
+    )
+
+
+def _bodies(lens: Lens, sections: dict[int, Section]) -> list[Body]:
+    spaces = [(first, last) for first, last in bounds(lens) if kind_of(lens, first, last) != "cement"]
+    bodies, tint = [], 1
+    for at, (first, last) in enumerate(spaces):
+        if lens.surfaces[first].glass is None:
+            continue
+        # The way back from a mirror is through the same piece of glass.
+        tint = tint if lens.surfaces[first].is_mirror else 1 - tint
+        before = sections[spaces[at - 1][0]] if at and not lens.is_folded else None
+        after = sections[spaces[at + 1][1]] if at + 1 < len(spaces) and not lens.is_folded else None
+        outline = glass_outline(sections[first], sections[last], before, after, lens.directions[first])
+        bodies.append(Body((first, last), outline, tint))
+    return bodies
+
+
+def _strokes(lens: Lens, section: Section, size: float) -> list[Stroke]:
+    surface, number, half = section.surface, section.surface.number, section.half
+
+    def part(inner: float, outer: float, style: Style) -> list[Stroke]:
+        heights = np.linspace(inner, outer, 33)
+        sags = np.interp(heights, section.heights, section.sags)
+        return [
+            Stroke(
+                number,
+                section.place(
+                    side * heights, sags if side > 0 else np.interp(-heights, section.heights, section.sags)
+                ),
+                style,
+            )
+            for side in (1, -1)
+        ]
+
+    hole = min(surface.opening.hole, half) if surface.opening else 0.0
+    strokes: list[Stroke] = []
+    if surface.shape is None or not section.is_sized:
+        strokes.append(Stroke(number, section.points, "unknown"))
+    elif surface.is_mirror:
+        strokes += part(hole, half, "mirror")
+    elif number == lens.image:
+        heights = np.array([-1, 1]) * size / 200
+        strokes.append(
+            Stroke(
+                number, section.points if half > size / 200 else section.place(heights, np.zeros(2)), "image"
+            )
+        )
+    elif surface.focal_length:
+        strokes.append(Stroke(number, section.points, "ideal"))
+    elif lens.is_face(number):
+        strokes.append(Stroke(number, section.points, "face"))
+    elif number != lens.stop or surface.glass or surface.grating:
+        strokes.append(Stroke(number, section.points, "dummy"))
+    if hole and not surface.is_mirror:
+        strokes += part(0, hole, "opaque")
+    if surface.opening and not surface.is_mirror and surface.opening.half_y < half * 0.99:
+        strokes += part(surface.opening.half_y, half, "opaque")
+    if number == lens.stop:
+        strokes += part(half, half + max(0.12 * half, size / 80), "opaque")
+    return strokes
+
+
+def _spread(lens: Lens, fans: list[Fan], axis: int) -> list[Fan]:
+    """Choose the fields to draw: distinct ones, spread from one extreme to the other."""
+
+    def place(fan: Fan) -> tuple[float, float]:
+        field = lens.fields[fan.field - 1]
+        return (field.y, abs(field.x)) if axis else (field.x, abs(field.y))
+
+    distinct = sorted({place(fan): fan for fan in reversed(fans)}.values(), key=place)
+    if len(distinct) <= _MOST_FIELDS:
+        return distinct
+    return [distinct[round(at)] for at in np.linspace(0, len(distinct) - 1, _MOST_FIELDS - 2)]
+
+
+def _paths(lens: Lens, fan: Fan, axis: int, start: float, from_object: bool) -> list[Array]:
+    if fan.points is None or fan.incoming is None:
+        return []
+    # A dummy may lie off the real path, ahead or behind; going by way of it would draw light that is not there.
+    turns = [
+        s.number
+        for s in lens.surfaces[1:]
+        if lens.is_face(s.number) or s.focal_length or s.grating or s.number == lens.image
+    ]
+    points = fan.points[turns][:, [2, axis]]
+    way = fan.incoming[[2, axis]]
+    run = (points[0, 0] - start) / np.maximum(way[0], 1e-9 if from_object else 0.35)
+    paths = np.concatenate([[points[0] - way * np.maximum(run, 0)], points])
+    return [paths[:, :, ray] for ray in range(paths.shape[2])]
+
+
+def _axis(lens: Lens, placed: list[Frame], axis: int, start: float) -> Array:
+    vertices = np.array([frame.origin[[2, axis]] for frame in placed[1:]])
+    if lens.is_tilted:
+        return vertices
+    return np.array([[min(start, vertices[:, 0].min()), 0.0], [vertices[:, 0].max(), 0.0]])
+
+
+def _disclosures(lens: Lens, sections: dict[int, Section]) -> list[str]:
+    said = []
+    if lens.n_configs > 1:
+        said.append(f"This is configuration {lens.config} of {lens.n_configs}; the others are not shown.")
+    if lens.is_folded:
+        said.append("The system is folded, so nothing can be read from its air gaps.")
+    if skipped := [number for number in range(1, lens.image) if number not in sections]:
+        said.append(
+            f"Flat dummies and coordinate breaks are neither drawn nor stamped: {numbered('surface', skipped)}."
+        )
+    if unsized := [number for number, section in sections.items() if not section.is_sized]:
+        said.append(
+            f"A stamp with ? has an unknown aperture, and its drawn height is a guess: {numbered('surface', unsized)}."
+        )
+    if short := [number for number, section in sections.items() if section.is_cut_short]:
+        said.append(
+            f"Drawn smaller than the file's aperture, which cannot be drawn whole: {numbered('surface', short)}."
+        )
+    return said

@@ -1,0 +1,116 @@
+"""Choosing what each panel of the sheet shows, and at what scale."""
+
+from dataclasses import dataclass
+from math import ceil
+
+import numpy as np
+
+from dvr_widget.checks.limits import Limits
+from dvr_widget.figure.scene import Scene
+from dvr_widget.lens.shapes import Array
+
+# 52 by 30 of the 28-pixel tiles that Claude models read: none of them shrinks a panel of this size.
+PANEL_WIDTH, PANEL_HEIGHT = 1456, 840
+SIDE, ABOVE, BELOW = 36, 104, 142
+_ROOM = np.array([PANEL_WIDTH - 2 * SIDE - 60, PANEL_HEIGHT - ABOVE - BELOW])
+_LEAST_ROOM = 120
+_KEY_ROOM = 640
+
+_FLOOR_PIXELS = 8
+_QUIET_STAMPS = 16
+_PANEL_STAMPS = 14
+_MOST_PANELS = 16
+
+
+@dataclass(frozen=True)
+class View:
+    """A panel's window on the scene, and the surfaces that it shows whole."""
+
+    surfaces: tuple[int, ...]
+    extent: Array
+    scale: float  # pixels per mm
+
+    @property
+    def height(self) -> int:
+        drawn = float(np.ptp(self.extent[:, 1])) * self.scale
+        return ABOVE + BELOW + min(max(ceil(drawn), _LEAST_ROOM), int(_ROOM[1]))
+
+    def to_pixels(self, points: Array) -> Array:
+        """Pixels count from the panel's top left corner."""
+        middle = np.array([PANEL_WIDTH / 2, (ABOVE + self.height - BELOW) / 2])
+        pixels: Array = middle + (points - self.extent.mean(axis=0)) * (self.scale, -self.scale)
+        return pixels
+
+
+def _fit(surfaces: list[int], extent: Array, limits: Limits) -> View:
+    scale = float((_ROOM / np.maximum(np.ptp(extent, axis=0), 1e-6)).min())
+    key = limits.min_air + limits.min_glass
+    return View(tuple(surfaces), extent, min(scale, _KEY_ROOM / key) if key else scale)
+
+
+def choose_views(scene: Scene, limits: Limits) -> list[View]:
+    """Return the overview, then enlarged panels if the lens is busy or a floor is hard to see."""
+    extent = scene.extent()
+    if scene.rays:
+        extent[0, 0] = min(extent[0, 0], *(ray[0, 0] for _, ray in scene.rays))
+    overview = _fit(list(scene.faces), extent, limits)
+    wanted = _FLOOR_PIXELS / min([floor for floor in (limits.min_air, limits.min_glass) if floor] or [np.inf])
+    is_busy = len(scene.faces) > _QUIET_STAMPS
+    if not is_busy and overview.scale >= wanted:
+        return [overview]
+    groups = _groups(scene)
+    most = max(_PANEL_STAMPS, ceil(2 * len(scene.faces) / _MOST_PANELS))
+    panels = _panels(scene, groups, limits, wanted, most)
+    while len(panels) > _MOST_PANELS:
+        wanted, most = wanted / 2, most + most // 2
+        panels = _panels(scene, groups, limits, wanted, most)
+    if not is_busy and all(panel.scale < 1.4 * overview.scale for panel in panels):
+        return [overview]
+    return [overview, *panels]
+
+
+def _groups(scene: Scene) -> list[list[int]]:
+    """Split the stamps into what must stay together: a singlet, a cemented group, a lone stop."""
+    joined = {number for body in scene.bodies for number in range(body.surfaces[0] + 1, body.surfaces[1] + 1)}
+    groups: list[list[int]] = []
+    for number in scene.faces:
+        if number in joined and groups:
+            groups[-1].append(number)
+        else:
+            groups.append([number])
+    return groups
+
+
+def _panels(scene: Scene, groups: list[list[int]], limits: Limits, wanted: float, most: int) -> list[View]:
+    boxes = [scene.extent(set(group)) for group in groups]
+
+    def view(first: int, last: int) -> View:
+        corners = np.vstack(boxes[first : last + 1])
+        surfaces = [number for group in groups[first : last + 1] for number in group]
+        return _fit(surfaces, np.array([corners.min(axis=0), corners.max(axis=0)]), limits)
+
+    def is_near_next(at: int) -> bool:
+        a, b = boxes[at], boxes[at + 1]
+        apart = max(b[0, 0] - a[1, 0], a[0, 0] - b[1, 0])
+        return bool(apart < max(0.1 * min(np.ptp(a[:, 1]), np.ptp(b[:, 1])), 3 * limits.min_air))
+
+    # The image earns a place in a panel only when it comes close to the glass.
+    count = len(groups) - (len(groups) > 1 and len(groups[-1]) == 1 and not is_near_next(len(groups) - 2))
+    alone = [view(at, at).scale if len(groups[at]) > 1 else 0.0 for at in range(count)]
+    panels, first, last = [], 0, 0
+    while True:
+        while last + 1 < count:
+            wider = view(first, last + 1)
+            if len(wider.surfaces) > most or wider.scale < min(wanted, 0.6 * max(alone[first : last + 2])):
+                break
+            last += 1
+        if last > first or alone[first] or not panels:
+            panels.append(view(first, last))
+        if last + 1 >= count:
+            return panels
+        # A narrow gap must be seen with both its stamps, so the panels on its two sides share a group.
+        if is_near_next(last):
+            first = last - 1 if last > first and not alone[last] and is_near_next(last - 1) else last
+        else:
+            first = last + 1
+        last += 1

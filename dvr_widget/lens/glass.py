@@ -1,0 +1,83 @@
+"""A glass and its index. Wavelengths are in micrometres."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from math import inf, isfinite, sqrt
+
+import numpy as np
+
+D_LINE, F_LINE, C_LINE, G_LINE = 0.5875618, 0.4861327, 0.6562725, 0.4358343
+_CONRADY = 5
+# Catalogues round their stated range, and lenses are often used just past it.
+_RANGE_GRACE = 1.02
+
+Formula = Callable[[Sequence[float], float], float]
+
+
+def _powers(*exponents: int) -> Formula:
+    return lambda c, w: sqrt(sum(a * w**p for a, p in zip(c, exponents, strict=False)))
+
+
+def _poles(c: Sequence[float], w: float) -> float:
+    return sum(k * w * w / (w * w - pole) for k, pole in zip(c[::2], c[1::2], strict=True))
+
+
+def _herzberger(c: Sequence[float], w: float) -> float:
+    pole = 1 / (w * w - 0.028)
+    return c[0] + c[1] * pole + c[2] * pole**2 + c[3] * w**2 + c[4] * w**4 + c[5] * w**6
+
+
+# Keyed by the formula number of an .agf file.
+FORMULAS: dict[int, Formula] = {
+    1: _powers(0, 2, -2, -4, -6, -8),
+    2: lambda c, w: sqrt(1 + _poles(c[:6], w)),
+    3: _herzberger,
+    4: lambda c, w: sqrt(1 + c[0] + _poles((c[1], c[2] ** 2), w) + c[3] / (w * w - c[4] ** 2)),
+    5: lambda c, w: c[0] + c[1] / w + c[2] / w**3.5,
+    6: lambda c, w: sqrt(1 + _poles(c[:8], w)),
+    7: lambda c, w: sqrt(c[0] + c[1] / (w * w - c[2]) - c[3] * w * w),
+    8: lambda c, w: sqrt(c[0] + _poles(c[1:3], w) - c[3] * w * w),
+    9: lambda c, w: sqrt(c[0] + _poles(c[1:5], w)),
+    10: _powers(0, 2, -2, -4, -6, -8, -10, -12),
+    11: lambda c, w: sqrt(1 + _poles(c[:10], w)),
+    12: _powers(0, 2, -2, -4, -6, -8, 4, 6),
+    13: _powers(0, 2, 4, -2, -4, -6, -8, -10, -12),
+}
+
+
+@dataclass(frozen=True)
+class Glass:
+    """A medium other than air. With no `formula` it is known by name alone."""
+
+    name: str
+    catalogue: str | None = None
+    formula: int | None = None
+    coefficients: tuple[float, ...] = ()
+    shortest: float = 0.0
+    longest: float = inf
+
+    def index(self, wavelength: float) -> float | None:
+        """Return the index relative to air, or None where it is not known."""
+        in_range = self.shortest / _RANGE_GRACE <= wavelength <= self.longest * _RANGE_GRACE
+        if self.formula not in FORMULAS or not in_range:
+            return None
+        try:
+            index = FORMULAS[self.formula]((*self.coefficients, *[0.0] * 10), wavelength)
+        except (ValueError, ArithmeticError):
+            return None
+        return index if isfinite(index) and index > 0 else None
+
+
+_LINES = np.array([[1, 1 / w, w**-3.5] for w in (D_LINE, F_LINE, C_LINE, G_LINE)])
+_FIT = np.linalg.inv([_LINES[0], _LINES[1] - _LINES[2], _LINES[3] - _LINES[1]])
+
+
+def model_glass(nd: float, abbe: float, partial_offset: float = 0.0) -> Glass:
+    """Fit Conrady's formula to nd, the Abbe number and the normal line of partial dispersion.
+
+    An Abbe number of 0 stands for a constant index.
+    """
+    spread = (nd - 1) / abbe if abbe else 0.0
+    partial = 0.6438 - 0.001682 * abbe + partial_offset
+    coefficients = _FIT @ np.array([nd, spread, spread * partial])
+    return Glass(f"model {nd:.5g}/{abbe:.4g}", None, _CONRADY, tuple(coefficients.tolist()))
