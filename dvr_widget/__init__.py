@@ -1,0 +1,20 @@
+"""Design vision review for lens designers: the eye suggests, a tool measures, a person decides."""
+
+from dvr_widget.api import check_clearance, show
+from dvr_widget.errors import DvrError
+from dvr_widget.review.reviewers.claude import ClaudeReviewer
+from dvr_widget.review.reviewers.command import CommandReviewer
+from dvr_widget.samples import sample
+from dvr_widget.store.records import Envelope
+from dvr_widget.workspace import Workspace
+
+__all__ = [
+    "ClaudeReviewer",
+    "CommandReviewer",
+    "DvrError",
+    "Envelope",
+    "Workspace",
+    "check_clearance",
+    "sample",
+    "show",
+]

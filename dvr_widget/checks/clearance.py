@@ -145,5 +145,6 @@ def _size_flags(elements: tuple[Element, ...], limits: Limits) -> list[str]:
         return []
     return [
         f"The widest element is {widest:.3g} mm across, so the default floors are too "
-        f"{'thick' if widest < _SMALLEST_DIAMETER else 'thin'} for this lens; set your own min_glass and min_air."
+        f"{'thick' if widest < _SMALLEST_DIAMETER else 'thin'} for this lens; "
+        "set your own min_glass and min_air."
     ]

@@ -48,6 +48,7 @@ class Limits(Record):
             if ceiling is not None and ceiling < floor:
                 raise DvrError(
                     "bad_limit",
-                    f"max_{medium} ({ceiling:g} mm) is under min_{medium} ({floor:g} mm); raise one or lower the other.",
+                    f"max_{medium} ({ceiling:g} mm) is under min_{medium} ({floor:g} mm); "
+                    "raise one or lower the other.",
                 )
         return limits

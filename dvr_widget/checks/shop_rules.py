@@ -19,7 +19,7 @@ Rule = Literal["aspect", "blank_edge", "steepness", "concentricity", "centring",
 
 
 class ShopRules(Record):
-    """Starting points for ordinary glass, in mm where they have a unit. docs/measuring.md gives their sources."""
+    """Starting points for ordinary glass, in mm where they have a unit."""
 
     name: str = "default"
     max_aspect: float = Field(default=15.0, gt=0, allow_inf_nan=False)
@@ -131,7 +131,10 @@ def _outliers(
             found.append(Outlier(rule=rule, surfaces=where, value=value, limit=limit, text=words))
 
     if element.aspect is not None and element.aspect > rules.max_aspect:
-        text = f"diameter is {element.aspect:.1f} times the centre thickness; shops warn past {rules.max_aspect:g}"
+        text = (
+            f"diameter is {element.aspect:.1f} times the centre thickness; "
+            f"shops warn past {rules.max_aspect:g}"
+        )
         found.append(
             Outlier(
                 rule="aspect",

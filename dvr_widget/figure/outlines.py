@@ -92,7 +92,10 @@ def _cut(lens: Lens, surface: Surface, frame: Frame, axis: int, usual: float, wi
 def glass_outline(
     front: Section, back: Section, before: Section | None, after: Section | None, sign: int
 ) -> Array:
-    """Outline a piece of glass. `before` and `after` are the faces next to it; `sign` is the light's direction."""
+    """Outline a piece of glass.
+
+    `before` and `after` are the faces next to it; `sign` is the light's direction.
+    """
     if front.frame.shares_axis_with(back.frame) and not (front.centre.any() or back.centre.any()):
         rim = max(max(face.half, face.surface.mechanical or 0.0) for face in (front, back))
         first, second = (

@@ -97,7 +97,8 @@ def build_scene(lens: Lens) -> Scene:
         disclosures.append("The object is at a finite distance, outside the picture.")
     if len(shown) < len(traced):
         disclosures.append(
-            f"Rays are drawn for {numbered('field', sorted(fan.field for fan in shown))} of {len(lens.fields)}."
+            f"Rays are drawn for {numbered('field', sorted(fan.field for fan in shown))} "
+            f"of {len(lens.fields)}."
         )
     return Scene(
         faces=faces,
@@ -189,7 +190,7 @@ def _spread(lens: Lens, fans: list[Fan], axis: int) -> list[Fan]:
 def _paths(lens: Lens, fan: Fan, axis: int, start: float, from_object: bool) -> list[Array]:
     if fan.points is None or fan.incoming is None:
         return []
-    # A dummy may lie off the real path, ahead or behind; going by way of it would draw light that is not there.
+    # A dummy may lie off the real path, and going by way of it would draw light that is not there.
     turns = [
         s.number
         for s in lens.surfaces[1:]
@@ -217,14 +218,17 @@ def _disclosures(lens: Lens, sections: dict[int, Section]) -> list[str]:
         said.append("The system is folded, so nothing can be read from its air gaps.")
     if skipped := [number for number in range(1, lens.image) if number not in sections]:
         said.append(
-            f"Flat dummies and coordinate breaks are neither drawn nor stamped: {numbered('surface', skipped)}."
+            "Flat dummies and coordinate breaks are neither drawn nor stamped: "
+            f"{numbered('surface', skipped)}."
         )
     if unsized := [number for number, section in sections.items() if not section.is_sized]:
         said.append(
-            f"A stamp with ? has an unknown aperture, and its drawn height is a guess: {numbered('surface', unsized)}."
+            "A stamp with ? has an unknown aperture, and its drawn height is a guess: "
+            f"{numbered('surface', unsized)}."
         )
     if short := [number for number, section in sections.items() if section.is_cut_short]:
         said.append(
-            f"Drawn smaller than the file's aperture, which cannot be drawn whole: {numbered('surface', short)}."
+            "Drawn smaller than the file's aperture, which cannot be drawn whole: "
+            f"{numbered('surface', short)}."
         )
     return said

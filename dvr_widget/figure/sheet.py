@@ -38,7 +38,8 @@ def draw_sheet(lens: Lens, limits: Limits, identity: str = "") -> Sheet:
     ]
     disclosures = scene.disclosures + _shortfalls(scene, views, stamps, limits)
 
-    pictures, panels = [], []
+    pictures: list[Image.Image] = []
+    panels = []
     for at, (view, placed) in enumerate(zip(views, stamps, strict=True)):
         name, title = _names(lens, view, at)
         top = sum(picture.height for picture in pictures)

@@ -97,7 +97,8 @@ def _panels(scene: Scene, groups: list[list[int]], limits: Limits, wanted: float
     # The image earns a place in a panel only when it comes close to the glass.
     count = len(groups) - (len(groups) > 1 and len(groups[-1]) == 1 and not is_near_next(len(groups) - 2))
     alone = [view(at, at).scale if len(groups[at]) > 1 else 0.0 for at in range(count)]
-    panels, first, last = [], 0, 0
+    panels: list[View] = []
+    first = last = 0
     while True:
         while last + 1 < count:
             wider = view(first, last + 1)

@@ -58,7 +58,7 @@ def with_semi_diameters(lens: Lens) -> Lens:
 
 def passes(lens: Lens, points: Array) -> NDArray[np.bool_]:
     """Return `[surface, ray]`: whether the ray has got through that surface and all before it."""
-    clear = np.isfinite(points).all(axis=1)
+    clear = np.isfinite(points.sum(axis=1))
     for surface in lens.surfaces[1:]:
         number = surface.number
         x, y = points[number, :2]

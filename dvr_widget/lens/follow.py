@@ -61,8 +61,8 @@ def _newton(misses: Array) -> Array:
     """Return each column's Newton step; NaN where a ray failed or the step has no solution."""
     with np.errstate(all="ignore"):
         slopes = ((misses[:, 1:] - misses[:, :1]) / _NUDGE).transpose(2, 0, 1)
-        usable = np.isfinite(slopes).all(axis=(1, 2))
-        usable[usable] = np.abs(np.linalg.det(slopes[usable])) > 1e-200
+        determinant = np.abs(np.linalg.det(slopes))
+    usable = np.isfinite(determinant) & (determinant > 1e-200)
     change = np.full(misses[:, 0].shape, np.nan)
     change[:, usable] = -np.linalg.solve(slopes[usable], misses[:, 0, usable].T[:, :, None])[:, :, 0].T
     return change

@@ -63,12 +63,14 @@ def read_bytes(path: Path) -> bytes:
     except OSError as error:
         raise DvrError(
             "lens_unreadable",
-            f"{path} cannot be read ({error.strerror}); check its permissions, or close the program that holds it.",
+            f"{path} cannot be read ({error.strerror}); check its permissions, "
+            "or close the program that holds it.",
         ) from error
     if len(data) > MOST_BYTES:
         raise DvrError(
             "lens_too_large",
-            f"{path.name} is over {MOST_BYTES >> 20} MB, the most that is read; check that it is the lens file.",
+            f"{path.name} is over {MOST_BYTES >> 20} MB, the most that is read; "
+            "check that it is the lens file.",
         )
     return data
 

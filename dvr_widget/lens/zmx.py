@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from dvr_widget.errors import DvrError
 from dvr_widget.lens.catalogues import Shelf
 from dvr_widget.lens.glass import Glass, model_glass
 from dvr_widget.lens.paraxial import focus_thickness
@@ -12,22 +11,16 @@ from dvr_widget.lens.zmx_configs import apply_config
 from dvr_widget.lens.zmx_records import ZmxFile
 from dvr_widget.lens.zmx_surfaces import Cells, Material, build_surface, read_cells, read_moves
 from dvr_widget.lens.zmx_system import System, read_system
-from dvr_widget.wording import count, numbered
+from dvr_widget.wording import numbered
 
 _MERIT_COLUMNS = 8
 
 
 def build_lens(zmx: ZmxFile, config: int | None = None, shelf: Shelf | None = None) -> Lens:
     """Build one configuration, by default the one that the file was saved in."""
-    config = zmx.current_config if config is None else config
-    if isinstance(config, bool) or not isinstance(config, int) or not 1 <= config <= zmx.n_configs:
-        raise DvrError(
-            "config_unknown",
-            f"{zmx.name} has {count(zmx.n_configs, 'configuration')}, so there is no "
-            f"configuration {config!r}; choose from 1 to {zmx.n_configs}.",
-        )
+    config = zmx.checked_config(config)
     system = read_system(zmx)
-    cells = [read_cells(block) for block in zmx.surfaces]
+    cells = [read_cells(block, number == 0) for number, block in enumerate(zmx.surfaces)]
     flags = list(zmx.flags)
     if unknown := apply_config(zmx, config, system, cells):
         flags.append(f"The configuration {numbered('operand', unknown)} could not be applied.")

@@ -5,6 +5,7 @@ from math import isfinite
 
 from dvr_widget.errors import DvrError
 from dvr_widget.lens.text import decode, split_lines, to_number
+from dvr_widget.wording import count
 
 MOST_BYTES = 32 * 2**20
 MOST_SURFACES = 2000
@@ -90,7 +91,7 @@ class Block:
 
 @dataclass
 class ZmxFile:
-    """`tail` is everything from the last SURF record on: merit rows cannot be told from a surface's by place."""
+    """`tail` is everything from the last SURF record on, since nothing marks where the merit rows start."""
 
     name: str
     header: Block
@@ -106,6 +107,18 @@ class ZmxFile:
         """The glass catalogues to search, in order. OpticStudio falls back on Schott's."""
         words = [word for line in self.header.every("GCAT") for word in line.words]
         return [word.upper().removesuffix(".AGF") for word in words] or ["SCHOTT"]
+
+    def checked_config(self, config: int | None) -> int:
+        """Return the configuration asked for, by default the one that the file was saved in."""
+        if config is None:
+            return self.current_config
+        if isinstance(config, bool) or not isinstance(config, int) or not 1 <= config <= self.n_configs:
+            raise DvrError(
+                "config_unknown",
+                f"{self.name} has {count(self.n_configs, 'configuration')}, so there is no "
+                f"configuration {config!r}; choose from 1 to {self.n_configs}.",
+            )
+        return config
 
 
 def parse_records(data: bytes, name: str) -> ZmxFile:

@@ -46,12 +46,10 @@ class Cells:
     clear: float = 0.0
 
 
-def read_cells(block: Block) -> Cells:
+def read_cells(block: Block, is_object: bool) -> Cells:
     kind, thickness = block.get("TYPE"), block.get("DISZ")
-    if thickness:
-        length = thickness.value(1, infinite=True)
-    else:
-        length = 0.0 if "SURF" in block else inf
+    # An object with no distance given is at infinity.
+    length = thickness.value(1, infinite=True) if thickness else inf if is_object else 0.0
     return Cells(
         block=block,
         type=(kind.word(1).upper() if kind else "") or "STANDARD",

@@ -1,0 +1,3 @@
+from dvr_widget.cli.main import main
+
+main()

@@ -1,0 +1,95 @@
+"""The two calls that need no workspace to be set up first."""
+
+import os
+import sys
+from typing import TYPE_CHECKING
+
+from dvr_widget.checks.clearance import Clearance, audit
+from dvr_widget.checks.limits import Limits
+from dvr_widget.checks.shop_rules import read_shop_rules
+from dvr_widget.errors import DvrError
+from dvr_widget.lens.catalogues import GlassPaths
+from dvr_widget.lens.inputs import open_lens
+from dvr_widget.lens.source import absolute
+from dvr_widget.review.reviewers.choice import Choice
+from dvr_widget.workspace import DEFAULT_FOLDER, Workspace
+
+if TYPE_CHECKING:
+    from dvr_widget.widget.widget import ReviewWidget
+
+
+def check_clearance(
+    lens: object,
+    config: int | None = None,
+    *,
+    min_air: float | None = None,
+    min_glass: float | None = None,
+    max_air: float | None = None,
+    max_glass: float | None = None,
+    glass: GlassPaths = None,
+    shop_rules: str | os.PathLike[str] | None = None,
+) -> Clearance:
+    """Measure every piece of glass and every air gap of one configuration. Nothing is saved.
+
+    Parameters
+    ----------
+    lens
+        The path of a .zmx file.
+    config
+        By default the configuration that the file was saved in.
+    min_air, min_glass
+        Floors in mm on the least thickness from axis to rim; by default 0.5 and 1.0.
+    max_air, max_glass
+        Ceilings in mm on centre thickness; by default the file's MXCA and MXCG rows, if any.
+    glass
+        Your own .agf catalogues, or folders of them.
+    shop_rules
+        A .toml file of your shop's limits.
+    """
+    limits = Limits().overridden(
+        {"min_air": min_air, "min_glass": min_glass, "max_air": max_air, "max_glass": max_glass}
+    )
+    rules = read_shop_rules(absolute(shop_rules)) if shop_rules else None
+    return audit(open_lens(lens, glass).lens(config), limits, rules).clearance
+
+
+def show(
+    lens: object,
+    intent: str | None = None,
+    *,
+    design_name: str | None = None,
+    workspace: str | os.PathLike[str] = DEFAULT_FOLDER,
+    reviewer: Choice = None,
+    label: str = "candidate",
+    config: int | None = None,
+    min_air: float | None = None,
+    min_glass: float | None = None,
+    max_air: float | None = None,
+    max_glass: float | None = None,
+    glass: GlassPaths = None,
+) -> "ReviewWidget":
+    """Save a lens as a candidate and return its review widget.
+
+    Nothing is sent anywhere until Review is pressed.
+    `intent` is one line on what the lens should be. The other parameters are those of
+    `Workspace.save_candidate` and `Workspace.review`. In a notebook a lens that cannot be
+    opened is explained in the widget; anywhere else the `DvrError` is raised.
+    """
+    from dvr_widget.widget.widget import ReviewWidget
+
+    try:
+        store = Workspace(workspace)
+        envelope = store.save_candidate(
+            lens, design_name, label=label, config=config, glass=glass,
+            min_air=min_air, min_glass=min_glass, max_air=max_air, max_glass=max_glass,
+        )  # fmt: skip
+        return store.show(envelope.design_name, envelope.seq, intent=intent, reviewer=reviewer)
+    except DvrError as error:
+        if not _in_notebook():
+            raise
+        return ReviewWidget._refusing(error)
+
+
+def _in_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and getattr(ipython.get_ipython(), "kernel", None) is not None

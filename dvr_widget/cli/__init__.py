@@ -1,0 +1,1 @@
+"""The dvr command. It holds no rules: it parses, calls the package, and prints."""

@@ -1,0 +1,190 @@
+"""``dvr check``: one lens in full, or many in a table or a CSV file."""
+
+import csv
+import io
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+from rich.progress import track
+
+from dvr_widget import phrases
+from dvr_widget.checks.clearance import Clearance
+from dvr_widget.checks.limits import Limits
+from dvr_widget.checks.shop_rules import read_shop_rules
+from dvr_widget.checks.spaces import Space
+from dvr_widget.checks.sweep import Checked, check_file, lens_paths, tightest
+from dvr_widget.cli import printing
+from dvr_widget.cli.options import json_option, lens_options
+from dvr_widget.errors import DvrError
+from dvr_widget.lens.source import absolute
+from dvr_widget.routing.evidence import describe_system
+from dvr_widget.wording import count, mm, span
+
+_VERDICTS = {
+    "under_floor": "UNDER FLOOR",
+    "meets_floor": "meets floor",
+    "unmeasured": "NOT MEASURED",
+    "join": "join",
+}
+_CSV_COLUMNS = (
+    "file", "config", "n_configs", "is_worst", "n_surfaces", "folded", "efl", "total_track", "n_violations",
+    "n_unmeasured", "tightest", "tightest_least", "tightest_floor", "violations", "flags", "error",
+)  # fmt: skip
+
+
+@click.command()
+@click.argument("lenses", nargs=-1, required=True)
+@lens_options
+@click.option("--all-configs", is_flag=True, help="Check every configuration and name the worst.")
+@click.option("--shop-rules", metavar="TOML", help="A file of your shop's limits.")
+@click.option("--csv", "csv_path", metavar="FILE", help="Also write a row for each file and configuration.")
+@json_option
+def check(
+    lenses: tuple[str, ...],
+    config: int | None,
+    all_configs: bool,
+    glass: tuple[str, ...],
+    shop_rules: str | None,
+    csv_path: str | None,
+    as_json: bool,
+    **asked: float | None,
+) -> int:
+    """Measure the glass and air of lenses, or of every .zmx in a folder. Nothing is saved."""
+    if all_configs and config is not None:
+        raise DvrError("bad_argument", "--config and --all-configs exclude each other; give one.")
+    if csv_path and Path(csv_path).suffix.lower() in (".zmx", ".seq", ".agf"):
+        raise DvrError(
+            "bad_argument", f"--csv would overwrite {csv_path}; follow it with the name of a .csv file."
+        )
+    limits = Limits().overridden(asked)
+    rules = read_shop_rules(absolute(shop_rules)) if shop_rules else None
+    paths = lens_paths(lenses)
+    is_one = len(lenses) == 1 and not absolute(lenses[0]).is_dir()
+    errors = printing.console(stderr=True)
+    queue = track(paths, "Checking", console=errors, transient=True, disable=is_one or not errors.is_terminal)
+    results = [check_file(path, None if all_configs else [config], limits, rules, glass) for path in queue]
+    if is_one and results[0].refusal:
+        raise results[0].refusal
+    if csv_path:
+        _write_csv(absolute(csv_path), results)
+
+    refused = [result for result in results if result.refusal]
+    if as_json and is_one:
+        printing.emit_json(_as_json(results[0], all_configs))
+    elif as_json:
+        message = f"{count(len(refused), 'file')} could not be checked; each says why under files."
+        refusal = DvrError("lenses_refused", message).to_dict() if refused else {}
+        printing.emit_json(refusal | {"files": [_as_json(result, all_configs) for result in results]})
+    else:
+        if all_configs or not is_one:
+            _print_summary(results)
+        if is_one and (worst := results[0].worst):
+            _print_lens(results[0].path.name, worst)
+    return 2 if refused else 0
+
+
+def _as_json(result: Checked, all_configs: bool) -> dict[str, Any]:
+    """With every configuration checked, the top level is the worst one's."""
+    if result.refusal or not (worst := result.worst):
+        return {"path": str(result.path)} | (result.refusal.to_dict() if result.refusal else {})
+    each = {clearance.config: json.loads(clearance.model_dump_json()) for clearance in result.audits}
+    sweep = {"worst_config": worst.config, "configs": list(each.values())} if all_configs else {}
+    return {"path": str(result.path), **each[worst.config], **sweep}
+
+
+def _print_lens(name: str, clearance: Clearance) -> None:
+    def length(value: float | None, space: Space) -> str:
+        return "-" if value is None else mm(value, space.floor).removesuffix(" mm")
+
+    def verdict(space: Space) -> str:
+        over = (
+            f"; over the ceiling of {mm(space.ceiling.limit)}"
+            if space.ceiling and space.ceiling.is_exceeded
+            else ""
+        )
+        return _VERDICTS[space.verdict] + (f": {space.limitation}" if space.limitation else "") + over
+
+    config = f", configuration {clearance.config} of {clearance.n_configs}" if clearance.n_configs > 1 else ""
+    printing.say(
+        f"{name}{config}: {clearance.n_surfaces} surfaces, {describe_system(clearance.first_order)}.", ""
+    )
+    rows = (
+        (
+            span(s.surfaces),
+            s.material or s.kind,
+            *(length(v, s) for v in (s.center, s.edge, s.edge_height, s.least)),
+            verdict(s),
+        )
+        for s in clearance.spaces
+    )
+    printing.table(
+        ("Surfaces", "Medium", "Centre", "Edge", "At height", "Least", "Verdict (lengths in mm)"), rows
+    )
+    printing.say(
+        "", phrases.audit(clearance.violations, clearance.unmeasured, clearance.limits), *clearance.flags
+    )
+
+
+def _name(space: Space | None) -> str:
+    return f"{space.kind} {span(space.surfaces)}" if space else ""
+
+
+def _summary_row(result: Checked, c: Clearance) -> tuple[object, ...]:
+    mark = ", worst" if len(result.audits) > 1 and c is result.worst else ""
+    space = tightest(c)
+    least = f"{_name(space)}: {mm(space.least, space.floor)}" if space else "nothing measured"
+    config = f"{c.config} of {c.n_configs}{mark}"
+    return result.path.name, config, mm(c.efl), mm(c.total_track), len(c.violations), len(c.unmeasured), least
+
+
+def _print_summary(results: list[Checked]) -> None:
+    rows = [_summary_row(result, clearance) for result in results for clearance in result.audits]
+    printing.table(
+        ("File", "Config", "Focal length", "Total track", "Under a floor", "Not measured", "Tightest"), rows
+    )
+    printing.say("", *(f"Not checked: {result.refusal}" for result in results if result.refusal))
+
+
+def _csv_rows(result: Checked) -> list[dict[str, object]]:
+    if result.refusal:
+        return [{"file": str(result.path), "error": result.refusal.message}]
+    return [
+        {key: value for key, value in c if key in _CSV_COLUMNS}
+        | {
+            "file": str(result.path),
+            "is_worst": c is result.worst if len(result.audits) == c.n_configs else None,
+            "n_violations": len(c.violations),
+            "n_unmeasured": len(c.unmeasured),
+            # With its medium in front, a spreadsheet does not take 4-5 for a date.
+            "tightest": _name(space := tightest(c)),
+            "tightest_least": space.least if space else None,
+            "tightest_floor": space.floor if space else None,
+            "violations": "; ".join(map(str, c.violations)),
+            "flags": " ".join(c.flags),
+        }
+        for c in result.audits
+    ]
+
+
+def _as_text(cell: object) -> object:
+    """Keep a spreadsheet from running a cell as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+def _write_csv(path: Path, results: list[Checked]) -> None:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, _CSV_COLUMNS)
+    writer.writeheader()
+    writer.writerows(
+        {key: _as_text(cell) for key, cell in row.items()} for result in results for row in _csv_rows(result)
+    )
+    try:
+        # The byte-order mark tells Excel that this is UTF-8.
+        path.write_bytes(text.getvalue().encode("utf-8-sig", "replace"))
+    except OSError as error:
+        raise DvrError(
+            "output_unwritable",
+            f"{path} cannot be written ({error.strerror}); close it, or choose another place.",
+        ) from error

@@ -1,0 +1,154 @@
+"""The commands."""
+
+import io
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from dvr_widget.cli import printing
+from dvr_widget.cli.check import check
+from dvr_widget.cli.options import design_options, json_option, lens_options, seq_option
+from dvr_widget.errors import DvrError
+from dvr_widget.review.reviewers.choice import Choice
+from dvr_widget.review.reviewers.claude import ClaudeReviewer
+from dvr_widget.review.reviewers.command import CommandReviewer
+from dvr_widget.store.judgments import DISPOSITIONS
+from dvr_widget.workspace import Workspace
+
+REFUSED, INTERRUPTED = 2, 130
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="dvr-widget")
+def dvr() -> None:
+    """Design vision review: the eye suggests, a tool measures, a person decides."""
+
+
+dvr.add_command(check)
+
+
+@dvr.command()
+@click.argument("lens")
+@design_options(required=False)
+@click.option("--label", default="candidate", help="A few words to know this candidate by.")
+@lens_options
+@json_option
+def save(lens: str, workspace: str, design: str | None, as_json: bool, **options: Any) -> None:
+    """Save a lens as a design's next candidate, with its stamped layout."""
+    printing.emit(Workspace(workspace).save_candidate(lens, design, **options), as_json, printing.envelope)
+
+
+@dvr.command()
+@design_options()
+@seq_option
+@click.option("--intent", help="One line on what the lens should be. Default: the last one given.")
+@click.option(
+    "--reviewer",
+    type=click.Choice(["claude", "command", "screen"]),
+    help="Default: claude if credentials are configured, else screen.",
+)
+@click.option("--command", help="The program that the command reviewer runs, with its arguments.")
+@click.option("--model", help="The model that the claude reviewer asks.")
+@click.option("--base-url", help="Another Messages server. Keys in the environment are not sent to it.")
+@click.option("--timeout", type=click.FloatRange(0, min_open=True), help="Seconds to wait for the reviewer.")
+@json_option
+def review(
+    workspace: str, design: str, seq: int | None, intent: str | None, as_json: bool, **choice: Any
+) -> None:
+    """Review a candidate's picture, then record and route the findings."""
+    with printing.progress(as_json) as report:
+        outcome = Workspace(workspace).review(design, seq, intent, _reviewer(**choice), progress=report)
+    printing.emit(outcome, as_json, printing.outcome)
+
+
+def _reviewer(
+    reviewer: str | None, command: str | None, model: str | None, base_url: str | None, timeout: float | None
+) -> Choice:
+    implied = {
+        name for name, given in (("command", command is not None), ("claude", model or base_url)) if given
+    }
+    names = implied | ({reviewer} if reviewer else set())
+    patience: dict[str, Any] = {"timeout": timeout} if timeout else {}
+    if len(names) > 1:
+        raise DvrError(
+            "bad_argument",
+            "Those options name two reviewers; --command is for command, --model and --base-url for claude.",
+        )
+    if "command" in names:
+        if command is None:
+            raise DvrError(
+                "bad_argument", "The command reviewer needs a program to run; give it with --command."
+            )
+        return CommandReviewer(command, **patience)
+    if "screen" in names:
+        return "screen"
+    claude = ClaudeReviewer(model, base_url=base_url, **patience)
+    return claude if names or claude.has_credentials else "screen"
+
+
+@dvr.command()
+@design_options()
+@seq_option
+@click.option("--id", "ids", multiple=True, metavar="ID...", help="The findings to answer.")
+@click.argument("more_ids", nargs=-1, metavar="")
+@click.option("--disposition", metavar="|".join(DISPOSITIONS))
+@click.option("--reason", help="What was decided, and why.")
+@click.option("--judge", help="Who decided. Default: your login name.")
+@json_option
+def judge(
+    workspace: str,
+    design: str,
+    seq: int,
+    ids: tuple[str, ...],
+    more_ids: tuple[str, ...],
+    as_json: bool,
+    **answer: Any,
+) -> None:
+    """Record a judgment on one finding or many."""
+    printing.emit(
+        Workspace(workspace).record_judgment(design, seq, ids + more_ids, **answer),
+        as_json,
+        printing.judgment,
+    )
+
+
+@dvr.command()
+@design_options()
+@json_option
+def status(workspace: str, design: str, as_json: bool) -> None:
+    """Show a design's candidates, findings and judgments, and what is still open."""
+    printing.emit(Workspace(workspace).status(design), as_json, printing.status)
+
+
+@dvr.command()
+@design_options()
+@seq_option
+@click.option("--force", is_flag=True, help="Promote despite floor violations. Open findings still refuse.")
+@click.option("--reason", help="Why; required when --force overrides a floor.")
+@json_option
+def promote(workspace: str, design: str, seq: int, force: bool, reason: str | None, as_json: bool) -> None:
+    """Make a candidate the design's best, once every finding has an answer."""
+    printing.emit(Workspace(workspace).promote_best(design, seq, force, reason), as_json, printing.promotion)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    # A Windows console, or a pipe from one, may not have every character of a name or a note.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    as_json = "--json" in (sys.argv[1:] if arguments is None else arguments)
+    try:
+        sys.exit(dvr.main(arguments, prog_name="dvr", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        if not as_json:
+            error.show()
+            sys.exit(REFUSED)
+        refusal = DvrError("bad_argument", f"{error.format_message()} See dvr --help.")
+    except DvrError as error:
+        refusal = error
+    except click.Abort:
+        sys.exit(INTERRUPTED)
+    printing.refusal(refusal, as_json)
+    sys.exit(REFUSED)

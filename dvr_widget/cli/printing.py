@@ -1,0 +1,169 @@
+"""Results as tables and sentences. Text from a file or a model is never taken for markup."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from dvr_widget import phrases
+from dvr_widget.errors import DvrError
+from dvr_widget.records import Record
+from dvr_widget.routing.evidence import describe_system
+from dvr_widget.routing.table import Route
+from dvr_widget.store.gate import answers
+from dvr_widget.store.records import DesignStatus, Envelope, Judgment, Promotion, ReviewOutcome
+from dvr_widget.wording import count
+
+R = TypeVar("R", bound=Record)
+_PIPE_WIDTH = 160
+
+
+def _plain(text: object) -> Text:
+    # An escape sequence in a note could rewrite what the terminal shows.
+    return Text(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", str(text)))
+
+
+def console(stderr: bool = False) -> Console:
+    out = Console(stderr=stderr)
+    return out if out.is_terminal else Console(stderr=stderr, width=_PIPE_WIDTH)
+
+
+def say(*sentences: str, stderr: bool = False) -> None:
+    for sentence in sentences:
+        console(stderr).print(_plain(sentence), soft_wrap=True)
+
+
+def table(
+    headings: Sequence[str], rows: Iterable[Sequence[object]], whole: Sequence[str] = (), ruled: bool = False
+) -> None:
+    """Columns named in `whole` are never wrapped, so that an id can be copied."""
+    grid = Table(
+        box=box.HORIZONTALS if ruled else box.SIMPLE_HEAD, show_lines=ruled, show_edge=False, pad_edge=False
+    )
+    for heading in headings:
+        grid.add_column(heading, no_wrap=heading in whole, overflow="fold")
+    for row in rows:
+        grid.add_row(*map(_plain, row))
+    console().print(grid)
+
+
+def emit_json(value: object) -> None:
+    print(json.dumps(value, allow_nan=False))
+
+
+def emit(record: R, as_json: bool, show: Callable[[R], None]) -> None:
+    if as_json:
+        emit_json(json.loads(record.model_dump_json()))
+    else:
+        show(record)
+
+
+def refusal(error: DvrError, as_json: bool) -> None:
+    if as_json:
+        emit_json(error.to_dict())
+    else:
+        ids = error.details.get("open_finding_ids")
+        say(error.message, *([f"Open: {' '.join(ids)}"] if ids else []), stderr=True)
+
+
+@contextmanager
+def progress(is_quiet: bool) -> Iterator[Callable[[str], None]]:
+    errors = console(stderr=True)
+    if is_quiet or not errors.is_terminal:
+        yield lambda _: None
+        return
+    with errors.status("Starting") as spinner:
+        yield lambda doing: spinner.update(_plain(doing))
+
+
+def envelope(saved: Envelope) -> None:
+    say(
+        f"{saved.design_name}, seq {saved.seq}: {describe_system(saved.first_order)}.",
+        phrases.audit(saved.clearance_summary.violations, saved.clearance_summary.unmeasured, saved.limits),
+        *phrases.cautions(saved),
+        f"Lens: {saved.zmx_path}",
+        f"Picture: {saved.png_path}",
+    )
+
+
+def _seen(route: Route) -> str:
+    return f"{route.direction} at {phrases.place(route)}\n{phrases.note(route)}"
+
+
+def outcome(review: ReviewOutcome) -> None:
+    say(f"{review.design_name}, seq {review.seq}: {review.stop}. {review.reason}")
+    if review.routes:
+        rows = (
+            (
+                f"{route.finding_id}\n{route.status}",
+                _seen(route),
+                "\n".join((route.summary, *route.evidence.lines)),
+                "\n".join(map(phrases.lever, route.levers)),
+            )
+            for route in review.routes
+        )
+        table(("Finding", "Seen", "Measured", "Levers"), rows, whole=("Finding",), ruled=True)
+    say(*(f"Reply: {path}" for path in review.reply_paths))
+
+
+def judgment(recorded: Judgment) -> None:
+    what = (
+        f"{recorded.disposition} for {count(len(recorded.finding_ids), 'finding')}"
+        if recorded.finding_ids
+        else "a remark"
+    )
+    say(
+        f"Recorded {what} on {recorded.design_name}, seq {recorded.seq}, "
+        f"by {recorded.judge}: {recorded.reason}"
+    )
+    if recorded.disposition == "declined":
+        say(
+            *(
+                f"With the measurement: {evidence.answer}"
+                for evidence in recorded.evidence.values()
+                if evidence.answer
+            )
+        )
+
+
+def status(design: DesignStatus) -> None:
+    best = design.promotions[-1].seq if design.promotions else None
+    stops = {review.seq: f"{review.stop} ({review.reviewer})" for review in design.reviews}
+    table(
+        ("Seq", "Label", "File", "Config", "Under a floor", "Not measured", "Last review", "Promoted"),
+        (
+            (
+                c.seq, c.label, c.source_name, c.config_evaluated, c.clearance_summary.n_violations,
+                len(c.clearance_summary.unmeasured), stops.get(c.seq, "none"), "yes" if c.seq == best else "",
+            )
+            for c in design.candidates
+        ),
+    )  # fmt: skip
+    answered = {
+        key: f"{a.disposition}: {a.reason}" for key, a in answers(design.findings, design.judgments).items()
+    }
+    if design.findings:
+        say("")
+        rows = (
+            (
+                f"{f.finding_id}\n{f.status}",
+                f.seq,
+                phrases.SOURCES[f.source],
+                _seen(f),
+                answered.get(f.finding_id, "OPEN"),
+            )
+            for f in design.findings
+        )
+        table(("Finding", "Seq", "Raised by", "Seen", "Judgment"), rows, whole=("Finding",), ruled=True)
+    say("", *(f"Seq {j.seq}: {j.reason}" for j in design.judgments if not j.finding_ids))
+    say(f"{count(len(design.open_finding_ids), 'finding')} open.")
+
+
+def promotion(promoted: Promotion) -> None:
+    say(*phrases.promotion(promoted), f"Lens: {promoted.zmx_path}")

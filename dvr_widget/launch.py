@@ -1,0 +1,64 @@
+"""Opening JupyterLab on a notebook, or on a notebook made for a lens. run.py calls this."""
+
+import base64
+import json
+import os
+import sys
+from pathlib import Path
+from urllib.parse import quote
+
+from dvr_widget.errors import DvrError
+from dvr_widget.figure.panels import cut_panels
+from dvr_widget.lens.source import absolute
+from dvr_widget.store.files import disk_faults, file_stem, write_whole
+from dvr_widget.workspace import DEFAULT_FOLDER, Workspace
+
+
+def notebook_for(lens: Path, folder: Path) -> Path:
+    """Save the lens as a candidate, and write a notebook that shows it.
+
+    One that exists is the designer's, and is kept.
+    """
+    envelope = Workspace(folder / DEFAULT_FOLDER).save_candidate(lens)
+    path = folder / f"{file_stem(lens.stem, str(lens))}.ipynb"
+    if path.exists():
+        return path
+    overview = cut_panels(Path(envelope.png_path or "").read_bytes(), envelope.panels[:1])["overview.png"]
+    picture = {"image/png": base64.b64encode(overview).decode("ascii")}
+    code = f"# Press Shift+Enter to start the review.\nimport dvr_widget as dvr\n\ndvr.show({str(lens)!r})"
+    cell: dict[str, object] = {
+        "id": "review",
+        "cell_type": "code",
+        "execution_count": None,
+        "metadata": {},
+        "source": code,
+        "outputs": [{"output_type": "display_data", "metadata": {}, "data": picture}],
+    }
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    notebook = {"cells": [cell], "metadata": {"kernelspec": kernel}, "nbformat": 4, "nbformat_minor": 5}
+    with disk_faults(folder):
+        write_whole(path, json.dumps(notebook, indent=1).encode("ascii"))
+    return path
+
+
+def main(arguments: list[str]) -> None:
+    target = absolute(arguments[0])
+    if target.suffix.lower() != ".ipynb" and not target.is_dir():
+        try:
+            target = notebook_for(target, Path.cwd() / "reviews")
+        except DvrError as error:
+            print(error, file=sys.stderr)
+            sys.exit(2)
+    from jupyterlab.labapp import main as launch
+
+    options = [str(target)] + (
+        [] if target.is_dir() else [f"--LabApp.default_url=/lab/tree/{quote(target.name)}"]
+    )
+    # In a container there is often no other user, and JupyterLab refuses root unless told.
+    if hasattr(os, "geteuid") and os.geteuid() == 0 and "--allow-root" not in arguments:
+        options.append("--allow-root")
+    launch([*options, *arguments[1:]])  # type: ignore[no-untyped-call]
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

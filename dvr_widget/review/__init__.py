@@ -1,0 +1,1 @@
+"""Asking a reviewer about a picture: the prompt, the reply and the loop."""

@@ -1,0 +1,1 @@
+"""The reviewers: Claude, any command, and the geometry screen."""

@@ -1,0 +1,26 @@
+"""From what the designer asked for to a reviewer."""
+
+from typing import Literal
+
+from dvr_widget.errors import DvrError
+from dvr_widget.review.reviewers.base import VisionReviewer
+from dvr_widget.review.reviewers.claude import ClaudeReviewer
+
+Reviewer = VisionReviewer | Literal["screen"]
+Choice = VisionReviewer | str | None
+
+
+def choose_reviewer(choice: Choice) -> Reviewer:
+    """With no choice, take Claude where credentials are configured and the geometry screen where not."""
+    if isinstance(choice, VisionReviewer):
+        return choice
+    if choice == "screen":
+        return "screen"
+    if choice in (None, "claude"):
+        claude = ClaudeReviewer()
+        return claude if choice or claude.has_credentials else "screen"
+    raise DvrError(
+        "bad_argument",
+        f'{choice!r} does not name a reviewer; use "claude", '
+        '"screen" or dvr_widget.CommandReviewer(command).',
+    )

@@ -1,0 +1,91 @@
+"""Putting each round to a reviewer in a folder of its own, and proving the reply that comes back."""
+
+import itertools
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from dvr_widget.review.findings import DIRECTIONS
+from dvr_widget.review.loop import MAX_ROUNDS
+from dvr_widget.review.prompt import Prompt
+from dvr_widget.review.reviewers.base import REPLY_FILE, Answer, Request, VisionReviewer, cancelled, failed
+
+
+def render_prompt(
+    prompt: Prompt, bound: Mapping[str, str], intent: str, pictures: Mapping[str, bytes]
+) -> str:
+    """Files are named from the review's own folder, so that no local path leaves the machine."""
+    return prompt.render(
+        {
+            **bound,
+            "png_path": ", ".join(pictures),
+            "reply_path": REPLY_FILE,
+            "design_intent": intent,
+            "direction_classes": ", ".join(DIRECTIONS),
+        }
+    )
+
+
+@dataclass
+class Rounds:
+    """`ask` is what the loop calls; the answers and their files collect here."""
+
+    reviewer: VisionReviewer
+    prompt: str
+    pictures: dict[str, bytes]
+    parent: Path
+    cancel: threading.Event
+    progress: Callable[[str], None]
+    answers: list[Answer] = field(default_factory=list)
+    reply_paths: list[Path] = field(default_factory=list)
+
+    def ask(self, round_number: int) -> bytes:
+        if self.cancel.is_set():
+            raise cancelled()
+        folder = self._fresh_folder()
+        for name, png in self.pictures.items():
+            (folder / name).write_bytes(png)
+        (folder / "prompt.md").write_bytes(self.prompt.encode("utf-8"))
+
+        def report(doing: str) -> None:
+            self.progress(f"Look {round_number} of at most {MAX_ROUNDS}: {doing}")
+
+        request = Request(self.prompt, self.pictures, folder, self.cancel, report)
+        answer = self.reviewer.ask(request)
+        raw = _proved(request.reply_path, answer.returned)
+        self.answers.append(answer)
+        self.reply_paths.append(request.reply_path)
+        return raw
+
+    def _fresh_folder(self) -> Path:
+        self.parent.mkdir(parents=True, exist_ok=True)
+        for call_index in itertools.count(1):
+            folder = self.parent / f"review_{call_index}"
+            try:
+                folder.mkdir()
+            except FileExistsError:
+                continue
+            break
+        return folder
+
+
+def _proved(path: Path, returned: bytes) -> bytes:
+    """Return the reply on disk, once it is shown to be the one that was returned."""
+    if not path.is_file():
+        raise failed(
+            f"The reviewer wrote no {REPLY_FILE}",
+            "have it write its reply to that file in its working folder",
+        )
+    with path.open("rb") as file:
+        raw = file.read(len(returned) + 3)
+    if _without_line_end(raw) != _without_line_end(returned):
+        raise failed(
+            f"What the reviewer returned differs from its {REPLY_FILE}",
+            "have it print exactly the bytes that it wrote",
+        )
+    return raw
+
+
+def _without_line_end(data: bytes) -> bytes:
+    return data[:-2] if data.endswith(b"\r\n") else data.removesuffix(b"\n")

@@ -1,0 +1,82 @@
+"""One review of one candidate, from binding to routes. The caller records what comes back."""
+
+import threading
+from collections.abc import Callable, Collection, Iterable
+from pathlib import Path
+
+from dvr_widget.figure.panels import cut_panels
+from dvr_widget.review.binding import bind, require_intent
+from dvr_widget.review.findings import Finding, Source
+from dvr_widget.review.loop import run_loop, stamps_on
+from dvr_widget.review.prompt import Prompt
+from dvr_widget.review.reviewers.base import cancelled
+from dvr_widget.review.reviewers.choice import Reviewer
+from dvr_widget.review.reviewers.screen import run_screen
+from dvr_widget.review.rounds import Rounds, render_prompt
+from dvr_widget.routing.table import Route, route
+from dvr_widget.store.candidates import Candidate
+from dvr_widget.store.files import disk_faults, file_stem, sha256
+from dvr_widget.store.records import Review, now
+
+
+def route_all(
+    candidate: Candidate, findings: Iterable[Finding], source: Source, unreadable: Collection[int] = ()
+) -> list[Route]:
+    envelope = candidate.envelope
+    stamps = stamps_on(dict(envelope)) or frozenset()
+    return [
+        route(finding, candidate.audit, envelope.png_sha256 or "", source, stamps, unreadable)
+        for finding in findings
+    ]
+
+
+def conduct(
+    candidate: Candidate,
+    reviewer: Reviewer,
+    intent: str | None,
+    root: Path,
+    cancel: threading.Event,
+    progress: Callable[[str], None],
+) -> tuple[Review, list[Route]]:
+    envelope = candidate.envelope
+    facts = dict(envelope)
+    bound = bind(facts)
+    rounds, prompt = None, None
+    if reviewer == "screen":
+        progress("Measuring the prescription")
+        ending = run_screen(candidate.audit)
+    else:
+        intent, prompt = require_intent(intent), Prompt.load()
+        pictures = cut_panels(candidate.png or b"", envelope.panels)
+        # Apart from the candidates, so that a reviewer's folder has no prescription beside it.
+        parent = root / "reviews" / file_stem(envelope.design_name) / f"{envelope.seq:03d}"
+        rounds = Rounds(
+            reviewer, render_prompt(prompt, bound, intent, pictures), pictures, parent, cancel, progress
+        )
+        with disk_faults(root):
+            ending = run_loop(facts, rounds.ask)
+    if cancel.is_set():
+        raise cancelled()
+
+    source: Source = "vision" if rounds else "screen"
+    routes = route_all(candidate, ending.findings, source, ending.unreadable)
+    answers, replies = (rounds.answers, rounds.reply_paths) if rounds else ([], [])
+    review = Review(
+        design_name=envelope.design_name,
+        seq=envelope.seq,
+        stop=ending.stop,
+        reason=ending.reason,
+        source=source,
+        reviewer=rounds.reviewer.name if rounds else "geometry screen",
+        design_intent=intent,
+        reviewed_at=now(),
+        png_sha256=envelope.png_sha256 or "",
+        reply_paths=[path.relative_to(root).as_posix() for path in replies],
+        reply_sha256=[sha256(path.read_bytes()) for path in replies],
+        finding_ids=[each.finding_id for each in routes],
+        prompt_sha256=prompt.sha256 if prompt else None,
+        model=answers[-1].model if answers else None,
+        input_tokens=sum(answer.input_tokens or 0 for answer in answers) or None,
+        output_tokens=sum(answer.output_tokens or 0 for answer in answers) or None,
+    )
+    return review, routes

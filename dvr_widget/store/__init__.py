@@ -1,0 +1,1 @@
+"""The record of a design: its candidates, findings, judgments and promotions. It only grows."""

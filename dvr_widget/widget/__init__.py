@@ -1,0 +1,1 @@
+"""The notebook widget. Its front end is built from js/ into static/."""

@@ -1,0 +1,262 @@
+"""The one facade that programs, the widget and the command line all call."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+
+from dvr_widget.checks.limits import Limits
+from dvr_widget.checks.shop_rules import ShopRules, read_shop_rules
+from dvr_widget.errors import DvrError
+from dvr_widget.lens.catalogues import GlassPaths
+from dvr_widget.lens.inputs import open_lens
+from dvr_widget.lens.source import absolute
+from dvr_widget.review.binding import require_intent, require_picture, require_seq
+from dvr_widget.review.findings import Source, read_findings
+from dvr_widget.review.reviewers.choice import Choice, choose_reviewer
+from dvr_widget.reviewing import conduct, route_all
+from dvr_widget.store.candidates import Candidate, Draft, add_candidate, find_same, open_candidate, prepare
+from dvr_widget.store.database import transaction
+from dvr_widget.store.design import Design, checked_name, checked_text
+from dvr_widget.store.gate import open_findings, require_answers
+from dvr_widget.store.judgments import add_findings, add_judgment, add_silence, check_request
+from dvr_widget.store.promotion import add_promotion, audit_every_config, limits_by_config
+from dvr_widget.store.records import DesignStatus, Envelope, Judgment, Promotion, Recorded, ReviewOutcome
+
+if TYPE_CHECKING:
+    from dvr_widget.widget.widget import ReviewWidget
+
+DEFAULT_FOLDER = "dvr-workspace"
+SHOP_RULES_FILE = "shop-rules.toml"
+
+
+class Workspace:
+    """A folder that holds designs: their candidates, findings, judgments and promotions.
+
+    The folder is made by the first save. Every method refuses with a `DvrError` and then has
+    changed nothing in the record. One object may be used from several threads.
+    """
+
+    def __init__(self, folder: str | os.PathLike[str] = DEFAULT_FOLDER) -> None:
+        self.folder = absolute(folder)
+
+    def __repr__(self) -> str:
+        return f"Workspace({str(self.folder)!r})"
+
+    @contextmanager
+    def _design(self, name: str, *, write: bool = False, create: bool = False) -> Iterator[Design]:
+        name = checked_name(name)
+        with transaction(self.folder, write=write, create=create) as db:
+            yield Design(db, self.folder, name)
+
+    def _candidate(self, design_name: str, seq: int | None) -> Candidate:
+        seq = require_seq(seq)
+        with self._design(design_name) as design:
+            return open_candidate(design, seq)
+
+    def save_candidate(
+        self,
+        lens: object,
+        design_name: str | None = None,
+        *,
+        label: str = "candidate",
+        config: int | None = None,
+        render: bool = True,
+        judgment: Mapping[str, Any] | None = None,
+        min_air: float | None = None,
+        min_glass: float | None = None,
+        max_air: float | None = None,
+        max_glass: float | None = None,
+        glass: GlassPaths = None,
+    ) -> Envelope:
+        """Keep a lens's exact bytes, its stamped picture and its audit as a design's next candidate.
+
+        The same bytes, configuration and limits give the same candidate again.
+
+        Parameters
+        ----------
+        lens
+            The path of a .zmx file, which is never written to.
+        design_name
+            By default the file's name.
+        config
+            The configuration to picture; by default the one that the file was saved in.
+        render
+            False saves no picture, and such a candidate cannot be reviewed.
+        judgment
+            `record_judgment`'s ``finding_ids``, ``disposition`` and ``reason``, recorded with the save.
+        min_air, min_glass, max_air, max_glass
+            Limits in mm. They stay with the design and configuration; ``math.inf`` removes a ceiling.
+        glass
+            Your own .agf catalogues, or folders of them.
+        """
+        file = open_lens(lens, glass)
+        config = file.records.checked_config(config)
+        name = checked_name(Path(file.name).stem if design_name is None else design_name)
+        asked = {"min_air": min_air, "min_glass": min_glass, "max_air": max_air, "max_glass": max_glass}
+        rules_path = self.folder / SHOP_RULES_FILE
+        rules = read_shop_rules(rules_path) if rules_path.is_file() else ShopRules()
+        with self._design(name) as design:
+            draft = Draft(file, config, (design.limits(config) or Limits()).overridden(asked), rules)
+            same = find_same(design, draft, render)
+            request = None if judgment is None else check_request(design, judgment)
+        prepared = (same, None) if same else prepare(draft, name, checked_text(label, "label"), render)
+        with self._design(name, create=True) as design:
+            # Another kernel may have saved the same lens while this one was drawing it.
+            envelope = same or find_same(design, draft, render) or add_candidate(design, draft, *prepared)
+            design.set_limits(config, draft.limits)
+            if request:
+                add_judgment(design, envelope, request)
+        return envelope
+
+    def show(
+        self, design_name: str, seq: int | None = None, *, intent: str | None = None, reviewer: Choice = None
+    ) -> "ReviewWidget":
+        """Return the widget for a candidate, by default the design's latest."""
+        from dvr_widget.widget.widget import ReviewWidget
+
+        with self._design(design_name, write=bool(intent)) as design:
+            candidate = open_candidate(design, design.last_seq() if seq is None else require_seq(seq))
+            if intent:
+                design.set("intent", require_intent(checked_text(intent, "intent")))
+        return ReviewWidget._on(self, candidate.envelope, candidate.png, reviewer)
+
+    def review(
+        self,
+        design_name: str,
+        seq: int | None = None,
+        design_intent: str | None = None,
+        reviewer: Choice = None,
+        *,
+        progress: Callable[[str], None] | None = None,
+        cancel: threading.Event | None = None,
+    ) -> ReviewOutcome:
+        """Review a candidate's saved picture, then record and route what was found.
+
+        Parameters
+        ----------
+        design_intent
+            One line on what the lens should be; by default the last one given for this design.
+        reviewer
+            ``"claude"``, ``"screen"``, a `ClaudeReviewer` or a `CommandReviewer`. By default Claude
+            where credentials are configured, which sends the picture out, and else the geometry screen.
+        progress
+            Called with a few words at each step, perhaps from another thread.
+        cancel
+            Set it to stop the review, which then records nothing.
+        """
+        candidate = self._candidate(design_name, seq)
+        if design_intent is None:
+            with self._design(design_name) as design:
+                intent = design.setting("intent")
+        else:
+            intent = require_intent(checked_text(design_intent, "intent"))
+        review, routes = conduct(
+            candidate,
+            choose_reviewer(reviewer),
+            intent,
+            self.folder,
+            cancel or threading.Event(),
+            progress or (lambda _: None),
+        )
+        with self._design(design_name, write=True) as design:
+            envelope = open_candidate(design, review.seq).envelope
+            add_findings(design, envelope, routes)
+            if review.stop == "STOP_CLEAN":
+                add_silence(design, envelope, review.reason)
+            if intent:
+                design.set("intent", intent)
+            design.append("reviews", review)
+            return ReviewOutcome(**dict(design.reviews()[-1]), routes=routes)
+
+    def record_findings(
+        self,
+        design_name: str,
+        seq: int,
+        png_sha256: str,
+        findings: Sequence[Mapping[str, Any]],
+        *,
+        source: Source = "designer",
+    ) -> Recorded:
+        """Record and route findings on a candidate's picture: all of them, or none.
+
+        Repeating a call adds nothing.
+        Each finding is ``{config, where, key, direction, note}``. `source` says who raised them:
+        ``"designer"``, ``"vision"`` or ``"screen"``.
+        """
+        candidate = self._candidate(design_name, seq)
+        require_picture(dict(candidate.envelope))
+        if png_sha256 != candidate.envelope.png_sha256:
+            raise DvrError(
+                "picture_mismatch",
+                f"That digest is not the picture of candidate {seq}, so nothing was recorded; "
+                "use the png_sha256 of the candidate that was looked at.",
+            )
+        if source not in get_args(Source):
+            raise DvrError(
+                "bad_argument", f"{source!r} is not a source; choose one of {', '.join(get_args(Source))}."
+            )
+        routes = route_all(candidate, read_findings(findings), source)
+        with self._design(design_name, write=True) as design:
+            return add_findings(design, candidate.envelope, routes)
+
+    def record_judgment(
+        self,
+        design_name: str,
+        seq: int,
+        finding_ids: Sequence[str] = (),
+        disposition: str | None = None,
+        reason: str | None = None,
+        *,
+        judge: str | None = None,
+    ) -> Judgment:
+        """Answer findings of this design, against the bytes of candidate `seq`.
+
+        Parameters
+        ----------
+        disposition
+            ``"acted"``, ``"declined"``, ``"referred"`` or ``"superseded"``; None with no findings.
+        reason
+            Required. A decline for which the tool has no measurement must give its own number here.
+        judge
+            Who decided; by default the login name.
+        """
+        seq = require_seq(seq)
+        asked = {"finding_ids": finding_ids, "disposition": disposition, "reason": reason, "judge": judge}
+        with self._design(design_name, write=True) as design:
+            envelope = open_candidate(design, seq).envelope
+            return add_judgment(design, envelope, check_request(design, asked))
+
+    def promote_best(
+        self, design_name: str, seq: int, force: bool = False, reason: str | None = None
+    ) -> Promotion:
+        """Make a candidate the design's best, and copy it to ``BEST_*.zmx`` in the workspace.
+
+        Every finding of the design must have an answer, and no configuration may break a floor.
+        ``force=True`` with a `reason` lifts the second condition, never the first.
+        """
+        candidate = self._candidate(design_name, seq)
+        reason = None if reason is None else checked_text(reason, "reason").strip() or None
+        with self._design(design_name) as design:
+            require_answers(design.findings(), design.judgments())
+            limits = limits_by_config(design, candidate)
+        audits = audit_every_config(candidate, limits)
+        with self._design(design_name, write=True) as design:
+            return add_promotion(design, candidate, audits, force is True, reason)
+
+    def status(self, design_name: str) -> DesignStatus:
+        """Return all that is on record for a design, and which of its findings are still open."""
+        with self._design(design_name) as design:
+            findings, judgments = design.findings(), design.judgments()
+            return DesignStatus(
+                design_name=design.name,
+                design_intent=design.setting("intent"),
+                candidates=design.candidates(),
+                reviews=design.reviews(),
+                findings=findings,
+                judgments=judgments,
+                open_finding_ids=[finding.finding_id for finding in open_findings(findings, judgments)],
+                promotions=design.promotions(),
+            )

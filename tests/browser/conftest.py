@@ -1,0 +1,45 @@
+import os
+import shutil
+import sys
+
+import pytest
+from jupyter_lab import Lab, Notebook
+from playwright.sync_api import expect, sync_playwright
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    names = ("chromium", "chromium-browser", "google-chrome", "chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)("there is no Chromium on PATH")
+    with sync_playwright() as playwright:
+        quiet = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+        yield playwright.chromium.launch(executable_path=path, args=quiet)
+
+
+@pytest.fixture(scope="session")
+def lab(chromium, tmp_path_factory):
+    root = tmp_path_factory.mktemp("lab")
+    with Lab([sys.executable, "-m", "dvr_widget.launch", str(root)], root) as lab:
+        yield lab
+
+
+@pytest.fixture
+def page(chromium):
+    page = chromium.new_page(viewport={"width": 1400, "height": 1300})
+    errors = []
+    # The widget's module is loaded from a blob, which tells its errors from JupyterLab's.
+    page.on("pageerror", lambda error: errors.append(error) if "blob:" in (error.stack or "") else None)
+    yield page
+    page.close()
+    assert not errors
+
+
+@pytest.fixture
+def notebook(lab, page, request):
+    notebook = Notebook(lab, page, request.node.name[:40].replace("[", "_"))
+    yield notebook
+    lab.stop_kernels()
