@@ -34,7 +34,7 @@ def check_clearance(
     Parameters
     ----------
     lens
-        The path of a .zmx file.
+        The path of a .zmx or CODE V .seq file, an Optiland ``Optic``, or a ZOSPy system.
     config
         By default the configuration that the file was saved in.
     min_air, min_glass

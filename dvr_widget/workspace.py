@@ -78,7 +78,8 @@ class Workspace:
         Parameters
         ----------
         lens
-            The path of a .zmx file, which is never written to.
+            The path of a .zmx or CODE V .seq file, which is never written to; an Optiland ``Optic``;
+            or a ZOSPy system.
         design_name
             By default the file's name.
         config

@@ -35,6 +35,10 @@ def measure_between(lens: Lens, placed: list[Frame], first: int, last: int) -> T
         return Thickness(limitation="its faces do not share an axis")
     sign = lens.directions[first]
     center = sign * sum(surface.thickness for surface in lens.surfaces[first:last])
+    if lens.is_tilted:
+        center = round(
+            sign * float(placed[first].axes[:, 2] @ (placed[last].origin - placed[first].origin)), 11
+        )
     a, b = front.revolved, back.revolved
     if a is None or b is None:
         odd = front if a is None else back

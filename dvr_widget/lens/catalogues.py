@@ -71,6 +71,13 @@ def _from_table(catalogue: str, name: str) -> Glass | None:
     return Glass(name, catalogue, int(row[0]), tuple(row[3:]), row[1], row[2]) if row else None
 
 
+def hyphenated(name: str, catalogue: str) -> str:
+    """Give back the hyphen that CODE V leaves out of a glass's name: NBK7 is N-BK7."""
+    names = _built_in().get(catalogue, {})
+    spellings = [known for known in names if known.replace("-", "") == name]
+    return spellings[0] if len(spellings) == 1 else name
+
+
 @dataclass(frozen=True)
 class Shelf:
     """The user's catalogues. `named` ones serve any lens; `nearby` ones only a lens that lists them."""

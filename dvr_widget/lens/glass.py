@@ -72,12 +72,33 @@ _LINES = np.array([[1, 1 / w, w**-3.5] for w in (D_LINE, F_LINE, C_LINE, G_LINE)
 _FIT = np.linalg.inv([_LINES[0], _LINES[1] - _LINES[2], _LINES[3] - _LINES[1]])
 
 
+def _normal_partial(abbe: float) -> float:
+    return 0.6438 - 0.001682 * abbe
+
+
 def model_glass(nd: float, abbe: float, partial_offset: float = 0.0) -> Glass:
     """Fit Conrady's formula to nd, the Abbe number and the normal line of partial dispersion.
 
     An Abbe number of 0 stands for a constant index.
     """
     spread = (nd - 1) / abbe if abbe else 0.0
-    partial = 0.6438 - 0.001682 * abbe + partial_offset
+    partial = _normal_partial(abbe) + partial_offset
     coefficients = _FIT @ np.array([nd, spread, spread * partial])
     return Glass(f"model {nd:.5g}/{abbe:.4g}", None, _CONRADY, tuple(coefficients.tolist()))
+
+
+def fit_model_glass(
+    wavelengths: Sequence[float], indices: Sequence[float], primary: int
+) -> tuple[float, float, float]:
+    """Return `model_glass`'s arguments for these indices: exact at the primary and up to two more."""
+    terms = np.array([[1 / w, w**-3.5] for w in wavelengths])
+    used = min(len(set(wavelengths)) - 1, 2)
+    slopes = np.zeros(2)
+    if used:
+        rises = np.array(indices) - indices[primary]
+        slopes[:used] = np.linalg.lstsq((terms - terms[primary])[:, :used], rises)[0]
+    nd, nf, nc, ng = (_LINES @ [indices[primary] - terms[primary] @ slopes, *slopes]).tolist()
+    if nd <= 1 or abs(nf - nc) < 1e-12:
+        return indices[primary], 0.0, 0.0
+    abbe = (nd - 1) / (nf - nc)
+    return nd, abbe, (ng - nf) / (nf - nc) - _normal_partial(abbe)

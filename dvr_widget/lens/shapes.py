@@ -137,8 +137,9 @@ class Revolved:
         """Return the sag and its slopes in x and y."""
         r = np.hypot(x, y)
         sag, slope = self.profile(r)
-        slope = slope / np.maximum(r, 1e-300)
-        return sag, slope * x, slope * y
+        with np.errstate(all="ignore"):
+            slope = slope / np.maximum(r, 1e-300)
+            return sag, slope * x, slope * y
 
 
 @dataclass(frozen=True)

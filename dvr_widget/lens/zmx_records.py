@@ -13,6 +13,7 @@ MOST_CONFIGS = 500
 # Larger than any length, coefficient or count in a lens, yet safe to raise to a power.
 _LARGEST = 1e60
 
+CONVERSION_NOTE = "dvr-widget:"
 SAVE_AS_ZMX = "in OpticStudio use File > Save As and choose the .zmx type"
 _SAVE_AGAIN = "save it again from OpticStudio, or copy it again"
 # Only OpticStudio itself writes these, and it always ends such a file with a configuration table.
@@ -55,7 +56,7 @@ class Line:
         return DvrError(
             "lens_malformed",
             f"Line {self.number} of {self.file} ({self.keyword}) {fault}; "
-            "correct it, or save the lens again from OpticStudio.",
+            "correct it, or save the lens again.",
         )
 
 
@@ -83,6 +84,11 @@ class Block:
         """Read a number, or 0 if the record or a trailing column is absent."""
         line = self.get(keyword)
         return line.value(column, None if column == 1 else 0.0) if line else 0.0
+
+    def numbers(self, *keywords: str) -> list[float]:
+        """Read every column of the first of these records that is there."""
+        line = next((found for keyword in keywords if (found := self.get(keyword))), None)
+        return [line.value(column + 1) for column in range(len(line.words))] if line else []
 
     def option(self, keyword: str, column: int) -> int:
         line = self.get(keyword)
@@ -137,6 +143,7 @@ def parse_records(data: bytes, name: str) -> ZmxFile:
             (zmx.surfaces[-1] if zmx.surfaces else zmx.header).add(line)
             zmx.tail.append(line)
     _check_is_sequential_lens(zmx)
+    zmx.flags += [" ".join(n.words[2:]) for n in zmx.header.every("NOTE") if n.word(2) == CONVERSION_NOTE]
     _read_config_table(zmx)
     _check_is_whole(zmx, ends_cleanly=text.rstrip(" \t")[-1] in "\r\n")
     _number_surfaces(zmx)

@@ -79,13 +79,8 @@ def read_system(zmx: ZmxFile) -> System:
     )
 
 
-def _numbers(header: Block, *keywords: str) -> list[float]:
-    line = next((found for keyword in keywords if (found := header.get(keyword))), None)
-    return [line.value(column + 1) for column in range(len(line.words))] if line else []
-
-
 def _field_lists(header: Block) -> dict[str, list[float]]:
-    lists = {new: _numbers(header, new, old) for new, old in _FIELD_LISTS.items()}
+    lists = {new: header.numbers(new, old) for new, old in _FIELD_LISTS.items()}
     # With no count, the lists run to their last field that is off the axis.
     used = [i + 1 for name in ("XFLN", "YFLN") for i, value in enumerate(lists[name]) if value]
     count = min(max(header.option("FTYP", 3), 0) or max(used, default=1), _MOST_FIELDS)
@@ -96,8 +91,8 @@ def _wavelengths(header: Block) -> tuple[list[float], list[float]]:
     slots = {line.whole(1): (line.value(2), line.value(3, 1.0)) for line in header.every("WAVM")}
     pairs = [slots[slot] for slot in sorted(slots)]
     if not pairs:
-        listed = _numbers(header, "WAVL")
-        pairs = list(zip(listed, _numbers(header, "WWGT") + [1.0] * len(listed), strict=False))
+        listed = header.numbers("WAVL")
+        pairs = list(zip(listed, header.numbers("WWGT") + [1.0] * len(listed), strict=False))
     count = min(max(header.option("FTYP", 4), 0) or _MOST_WAVELENGTHS, _MOST_WAVELENGTHS)
     pairs = [pair for pair in pairs[:count] if pair[0] > 0] or [(D_LINE, 1.0)]
     return [pair[0] for pair in pairs], [pair[1] for pair in pairs]

@@ -151,7 +151,7 @@ def _ease(make: _Maker, space: Space, aim: float) -> list[Lever]:
         return []
     less = sag - (aim - space.least)
     eased = abs(curvature) - 2 * sag / (height**2 + sag**2) + 2 * less / (height**2 + less**2)
-    if not 0 < eased < abs(curvature):
+    if not 0 < eased < abs(curvature) or (space.center or 0.0) < min(aim, space.floor or 0.0):
         return [
             _Maker(lens, "suggestion").flatter(face, curvature / 2, "; this alone will not make the room")
         ]

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import sys
 
@@ -40,6 +41,6 @@ def page(chromium):
 
 @pytest.fixture
 def notebook(lab, page, request):
-    notebook = Notebook(lab, page, request.node.name[:40].replace("[", "_"))
+    notebook = Notebook(lab, page, re.sub(r"\W", "_", request.node.name)[:40])
     yield notebook
     lab.stop_kernels()

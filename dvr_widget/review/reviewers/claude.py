@@ -85,12 +85,16 @@ class ClaudeReviewer(VisionReviewer):
             return anthropic.AsyncAnthropic(api_key=self._api_key, base_url=self._base_url, timeout=timeout)
         except anthropic.AnthropicError as error:
             raise failed(
-                f"The Anthropic credentials cannot be loaded ({error})", "mend or unset that profile"
+                f"The Anthropic credentials cannot be loaded ({error})",
+                "mend that profile, or set ANTHROPIC_API_KEY",
             ) from None
 
     @property
     def has_credentials(self) -> bool:
-        return _is_signed(self._client())
+        try:
+            return _is_signed(self._client())
+        except DvrError:
+            return False
 
     @property
     def destination(self) -> str:

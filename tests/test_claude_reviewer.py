@@ -1,0 +1,137 @@
+import asyncio
+import base64
+import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from lenses import finding, refused, reply, snapshot
+from messages_server import STALL, events
+
+import dvr_widget as dvr
+from dvr_widget.figure.panels import cut_panels
+
+KEY = "sk-test-0123456789"
+pytestmark = pytest.mark.usefixtures("sonnar")
+
+
+@pytest.fixture
+def review(ws, server):
+    def review(*script, cancel=None, **options):
+        server.script = list(script)
+        return ws.review(
+            "sonnar", 1, "50 mm Sonnar", dvr.ClaudeReviewer(base_url=server.url, **options), cancel=cancel
+        )
+
+    return review
+
+
+def test_the_panels_and_the_prompt_go_out_and_the_reply_is_kept_and_routed(ws, server, sonnar, review):
+    text = reply(finding(note="Knife edge, très fin."))
+    outcome = review(events(text, thinking=True), model="claude-test")
+    assert [route.status for route in outcome.routes] == ["CONFIRMED"]
+    assert Path(outcome.reply_paths[0]).read_bytes() == text.encode()
+    assert (outcome.model, outcome.input_tokens, outcome.output_tokens) == ("loopback-model", 100, 20)
+
+    [body] = [request["body"] for request in server.requests]
+    content = body["messages"][0]["content"]
+    sent = [base64.b64decode(block["source"]["data"]) for block in content if block["type"] == "image"]
+    assert sent == list(cut_panels(Path(sonnar.png_path).read_bytes(), sonnar.panels).values())
+    assert (body["model"], body["stream"], body["output_config"]["format"]["type"]) == (
+        "claude-test",
+        True,
+        "json_schema",
+    )
+    assert "50 mm Sonnar" in content[-1]["text"]
+    assert ws.folder.name not in json.dumps(body)
+
+
+def test_credentials_make_claude_the_default(ws, server, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
+    assert ws.review("sonnar", 1, "a Sonnar").source == "screen"
+    with refused("reviewer_failed", "ANTHROPIC_API_KEY"):
+        ws.review("sonnar", 1, reviewer="claude")
+    assert server.requests == []
+    monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+    server.script = [reply()]
+    outcome = ws.review("sonnar", 1)
+    assert (outcome.source, outcome.stop, len(outcome.reply_paths)) == ("vision", "STOP_CLEAN", 2)
+    assert "the eye found nothing" in ws.status("sonnar").judgments[-1].reason
+    assert KEY in str(server.requests[0]["headers"])
+
+
+def test_the_environments_key_is_not_sent_to_another_server(server, review, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+    monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", KEY)
+    review(reply(finding()))
+    assert KEY not in str(server.requests)
+
+
+@pytest.mark.parametrize("intent", [None, "  "])
+def test_a_vision_review_needs_an_intent(ws, server, intent):
+    with refused("binding_empty", "intent"):
+        ws.review("sonnar", 1, intent, dvr.ClaudeReviewer(base_url=server.url))
+
+
+def test_an_escalated_review_keeps_the_reply_and_records_no_finding(ws, review):
+    outcome = review(reply(finding(), read=[99]))
+    status = ws.status("sonnar")
+    assert (outcome.stop, status.findings, status.judgments) == ("STOP_ESCALATE", [], [])
+    assert Path(outcome.reply_paths[0]).is_file()
+
+
+def test_a_dropped_finding_opens_when_it_is_raised_again_on_a_readable_stamp(ws, review):
+    assert review(reply(finding(), unreadable=[2])).routes[0].status == "DROPPED"
+    assert ws.status("sonnar").open_finding_ids == []
+    ids = review(reply(finding())).finding_ids
+    review(reply(finding(), unreadable=[2]))
+    assert ws.status("sonnar").open_finding_ids == ids
+
+
+FAULTS = {
+    "401": ((401, f"bad key {KEY}"), "did not accept the API key"),
+    "413": ((413, "too big"), "too large"),
+    "429": ((429, "slow down"), "limiting requests"),
+    "529": ((529, "busy"), "overloaded"),
+    "refusal": (events("", "refusal"), "declined"),
+    "truncation": (events(reply()[:20], "max_tokens"), "cut off"),
+    "cut stream": (events(reply())[:-2], "ended early"),
+    "no stream": ([], "garbled"),
+    "error in the stream": (
+        [*events("{")[:2], {"type": "error", "error": {"type": "x", "message": "boom"}}],
+        "boom",
+    ),
+    "stall": ([events("")[0], STALL], "stopped answering"),
+}
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_failed_call_is_never_silence(ws, review, name):
+    fault, words = FAULTS[name]
+    with refused("reviewer_failed", words) as caught:
+        review(reply(), fault, api_key=KEY, timeout=1 if name == "stall" else 30)
+    status = ws.status("sonnar")
+    assert (status.reviews, status.judgments) == ([], [])
+    assert KEY not in caught.value.message
+    assert not any(KEY.encode() in data for data in snapshot(ws.folder).values())
+    assert not [thread for thread in threading.enumerate() if thread.name.startswith("dvr-")]
+
+
+def test_a_passing_overload_is_retried(review):
+    assert review((529, "busy"), reply(finding())).stop == "STOP_FINDINGS"
+
+
+def test_cancel_hangs_up_on_a_silent_stream(ws, server, review):
+    with refused("review_cancelled"):
+        review([events("")[0], STALL], cancel=server.stalled)
+    assert server.hung_up.wait(10)
+    assert ws.status("sonnar").reviews == []
+
+
+def test_a_review_runs_inside_a_running_event_loop(review):
+    async def cell():
+        return review(reply(finding())).stop
+
+    with ThreadPoolExecutor(1) as kernel:
+        assert kernel.submit(asyncio.run, cell()).result() == "STOP_FINDINGS"

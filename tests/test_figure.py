@@ -1,0 +1,168 @@
+from io import BytesIO
+from itertools import combinations, pairwise
+
+import matplotlib
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from lenses import SINGLET, face, fields, fold, read, zmx
+from matplotlib.path import Path
+from PIL import Image
+
+from dvr_widget.checks.limits import Limits
+from dvr_widget.figure.panels import cut_panels
+from dvr_widget.figure.scene import build_scene
+from dvr_widget.figure.sheet import draw_sheet
+from dvr_widget.figure.stamps import place_stamps
+
+
+def sheet(text, **limits):
+    return draw_sheet(read(text), Limits().overridden(limits))
+
+
+def pixels(png):
+    return np.asarray(Image.open(BytesIO(png)).convert("RGB"), dtype=float)
+
+
+def stack(elements):
+    return zmx(*[face(200, 2.5, 1.5), face(200, 0.3)] * elements)
+
+
+def overlap(a, b):
+    return a[0] < b[0] + b[2] and b[0] < a[0] + a[2] and a[1] < b[1] + b[3] and b[1] < a[1] + a[3]
+
+
+def test_the_picture_and_its_key_are_to_scale():
+    drawn = sheet(zmx(face(None, 4, 1.5), face(None, 30)), min_glass=2)
+    panel, picture = drawn.panels[0], pixels(drawn.png)
+    front, back = (np.array(stamp.outline) for stamp in panel.stamps[:2])
+    assert np.ptp(front[:, 1]) == pytest.approx(20 * panel.px_per_mm, abs=0.2)
+    row = picture[round(front[:, 1].min()) + 20]
+    assert (row[:, 2] - row[:, 0] > 30).sum() == pytest.approx(4 * panel.px_per_mm, abs=3)
+    assert row[round((front[0, 0] + back[0, 0]) / 2)].tolist() == [180, 213, 238]
+    is_ink = np.r_[0, picture[panel.box[3] - 33, :, 0] < 128, 0]
+    assert np.diff(np.flatnonzero(np.diff(is_ink)))[::2] == pytest.approx(
+        np.array([2, 0.5]) * panel.px_per_mm, abs=1
+    )
+
+
+def test_optical_surfaces_the_stop_and_the_image_are_stamped_and_nothing_else():
+    drawn = sheet(
+        zmx(face(None, 5), fold(), face(50, 4, 1.5), face(-50, 3), face(None, 9), face(None, 30), stop=5)
+    )
+    assert drawn.surface_labels == (3, 4, 5)
+    assert [stamp.label for stamp in drawn.panels[0].stamps] == ["3", "4", "5", "7"]
+    assert "surfaces 1, 2 and 6" in drawn.disclosures[0]
+    for left, top, width, height in (stamp.box for stamp in drawn.panels[0].stamps):
+        ink = pixels(drawn.png)[top : top + height, left : left + width]
+        assert (np.abs(ink - (168, 0, 0)).sum(axis=2) < 30).sum() > 20
+
+
+def test_a_plain_lens_has_nothing_to_disclose():
+    assert sheet(SINGLET).disclosures == ()
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (zmx(face(50, 4, "NO-SUCH", None), face(-50, 48)), "unknown aperture"),
+        (zmx(face(50, 4, "$\\bad{ 玻璃"), face(-50, 48)), "No rays are drawn"),
+        (zmx(face(50, 4, 1.5), face(-50, 48), stop=None), "surface 1 is taken as the stop"),
+        (zmx(face(-200, -100, "MIRROR")), "folded"),
+        (zmx(face(50, 4, 1.5), face(-50, 48), distance=5000), "outside the picture"),
+        (zmx(face(50, 4, 1.5, 10, "TYPE BLACKBOX"), face(-50, 48)), "BLACKBOX"),
+        (zmx(face(8, 14, 1.5), face(None, 48)), "Drawn smaller"),
+        (
+            zmx(face(None, 9), fold("PARM 3 9", "PARM 4 9"), face(None, 9, 1.5), face(None, 9)),
+            "in projection",
+        ),
+        (
+            zmx(face(None, 30), face(50, 4, 1.5), face(-50, 48), header=["ENPD 4", *fields(0, 50)]),
+            "Field 2 has no rays",
+        ),
+        (zmx(face(None, 80, 1.5, 900), face(None, 80, None, 900)), "too small to see"),
+    ],
+    ids=range(10),
+)
+def test_the_figure_says_what_it_hides(text, words):
+    assert words in " ".join(sheet(text).disclosures)
+
+
+def test_an_unknown_aperture_is_stamped_with_a_question_mark():
+    drawn = sheet(zmx(face(50, 4, "NO-SUCH", None), face(-50, 48)))
+    assert [stamp.label for stamp in drawn.panels[0].stamps] == ["1?", "2", "3"]
+
+
+def test_a_busy_lens_gets_panels_that_show_every_space_with_both_its_stamps():
+    overview, *panels = sheet(stack(34)).panels
+    shown = [{stamp.surface for stamp in panel.stamps} for panel in panels]
+    assert len(overview.stamps) == 69
+    assert all(any({a, b} <= each for each in shown) for a, b in pairwise(range(1, 70)))
+    for panel in (overview, *panels):
+        assert -(-panel.box[2] // 28) * -(-panel.box[3] // 28) <= 1568
+        assert not any(overlap(a.box, b.box) for a, b in combinations(panel.stamps, 2))
+
+
+def test_stamps_that_the_overview_cannot_hold_are_disclosed():
+    drawn = sheet(stack(80))
+    assert "only some stamps" in " ".join(drawn.disclosures)
+    assert {stamp.surface for panel in drawn.panels for stamp in panel.stamps} == set(range(1, 162))
+
+
+def crosses(a, b, c, d):
+    def side(p, q, r):
+        return (q[0] - p[0]) * (r[1] - p[1]) - (q[1] - p[1]) * (r[0] - p[0])
+
+    return side(a, b, c) * side(a, b, d) < -1e-9 and side(c, d, a) * side(c, d, b) < -1e-9
+
+
+@given(st.lists(st.tuples(st.floats(70, 1390), st.floats(1, 290)), min_size=1, max_size=70))
+def test_stamps_never_overlap_and_leaders_never_cross(rims):
+    faces = {n: np.array([[x, 400 - half], [x, 400 + half]]) for n, (x, half) in enumerate(rims, 1)}
+    stamps = place_stamps(faces, {n: str(n) for n in faces}, 840)
+    assert len(stamps) == len(faces)
+    for a, b in combinations(stamps, 2):
+        assert not overlap(a.box, b.box)
+        assert not any(
+            crosses(*one, *other)
+            for one in pairwise(a.leader.tolist())
+            for other in pairwise(b.leader.tolist())
+        )
+
+
+def test_reviewers_get_the_sheets_own_pixels():
+    drawn = sheet(stack(12))
+    whole, cuts = pixels(drawn.png), cut_panels(drawn.png, drawn.panels)
+    for panel in drawn.panels:
+        _, top, _, height = panel.box
+        assert np.array_equal(pixels(cuts[f"{panel.name}.png"]), whole[top : top + height])
+
+
+def test_a_notebooks_plot_style_does_not_reach_the_picture():
+    plain = sheet(SINGLET).png
+    with matplotlib.rc_context(
+        {"text.usetex": True, "font.size": 40, "lines.linewidth": 9, "path.simplify_threshold": 1}
+    ):
+        assert sheet(SINGLET).png == plain
+
+
+def test_crossing_faces_are_drawn_as_they_are():
+    faces = build_scene(read(zmx(face(20, 2, 1.5), face(-20, 20)))).faces
+    assert faces[1][-1, 0] - faces[2][-1, 0] == pytest.approx(2 * (20 - 300**0.5) - 2)
+
+
+def test_no_face_of_a_cemented_triplet_is_drawn_through_another():
+    triplet = face(20, 2, 1.5, 14), face(9, 5, 1.7, 7), face(None, 0.5, 1.5, 6), face(-15, 20, None, 12)
+    scene = build_scene(read(zmx(face(None, 3), *triplet)))
+    grid = np.mgrid[0:15:0.0703, -14:14:0.0703].reshape(2, -1).T
+    assert sum(Path(body.outline).contains_points(grid).astype(int) for body in scene.bodies[:2]).max() == 1
+
+
+def test_mechanical_and_hard_apertures_are_drawn_as_the_file_says():
+    scene = build_scene(
+        read(zmx(face(None, 3), face(50, 4, 1.5, 10, "MEMA 13 1", "CLAP 0 4"), face(-50, 48)))
+    )
+    assert scene.bodies[0].outline[:, 1].max() == pytest.approx(13)
+    assert max(abs(ray[1, 1]) for _, ray in scene.rays) <= 4.02
+    assert {s.points[0, 1] for s in scene.strokes if s.surface == 2 and s.style == "opaque"} == {-4, 4}
