@@ -1,6 +1,6 @@
 """Design vision review for lens designers: the eye suggests, a tool measures, a person decides."""
 
-from dvr_widget.api import check_clearance, show
+from dvr_widget.api import check_clearance, sample_workspace, show
 from dvr_widget.errors import DvrError
 from dvr_widget.review.reviewers.claude import ClaudeReviewer
 from dvr_widget.review.reviewers.command import CommandReviewer
@@ -16,5 +16,6 @@ __all__ = [
     "Workspace",
     "check_clearance",
     "sample",
+    "sample_workspace",
     "show",
 ]

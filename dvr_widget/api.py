@@ -1,4 +1,4 @@
-"""The two calls that need no workspace to be set up first."""
+"""The calls that need no workspace to be set up first."""
 
 import os
 import sys
@@ -11,6 +11,7 @@ from dvr_widget.errors import DvrError
 from dvr_widget.lens.catalogues import GlassPaths
 from dvr_widget.lens.inputs import open_lens
 from dvr_widget.lens.source import absolute
+from dvr_widget.recordings import add_sample_candidates
 from dvr_widget.review.reviewers.choice import Choice
 from dvr_widget.workspace import DEFAULT_FOLDER, Workspace
 
@@ -88,6 +89,16 @@ def show(
         if not _in_notebook():
             raise
         return ReviewWidget._refusing(error)
+
+
+def sample_workspace(folder: str | os.PathLike[str]) -> Workspace:
+    """Put the sample lenses in a workspace, with the very pictures that their recorded reviews were made on.
+
+    Review the designs ``"sonnar"`` and ``"double-gauss"`` with ``reviewer="replay"``.
+    """
+    store = Workspace(folder)
+    add_sample_candidates(store.folder)
+    return store
 
 
 def _in_notebook() -> bool:

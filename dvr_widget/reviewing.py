@@ -3,14 +3,15 @@
 import threading
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
+from typing import Literal
 
 from dvr_widget.figure.panels import cut_panels
 from dvr_widget.review.binding import bind, require_intent
 from dvr_widget.review.findings import Finding, Source
 from dvr_widget.review.loop import run_loop, stamps_on
 from dvr_widget.review.prompt import Prompt
-from dvr_widget.review.reviewers.base import cancelled
-from dvr_widget.review.reviewers.choice import Reviewer
+from dvr_widget.review.reviewers.base import VisionReviewer, cancelled
+from dvr_widget.review.reviewers.replay import ReplayReviewer
 from dvr_widget.review.reviewers.screen import run_screen
 from dvr_widget.review.rounds import Rounds, render_prompt
 from dvr_widget.routing.table import Route, route
@@ -32,7 +33,7 @@ def route_all(
 
 def conduct(
     candidate: Candidate,
-    reviewer: Reviewer,
+    reviewer: VisionReviewer | Literal["screen"],
     intent: str | None,
     root: Path,
     cancel: threading.Event,
@@ -41,12 +42,13 @@ def conduct(
     envelope = candidate.envelope
     facts = dict(envelope)
     bound = bind(facts)
+    recording = reviewer.recording if isinstance(reviewer, ReplayReviewer) else None
     rounds, prompt = None, None
     if reviewer == "screen":
         progress("Measuring the prescription")
         ending = run_screen(candidate.audit)
     else:
-        intent, prompt = require_intent(intent), Prompt.load()
+        intent, prompt = require_intent(recording.design_intent if recording else intent), Prompt.load()
         pictures = cut_panels(candidate.png or b"", envelope.panels)
         # Apart from the candidates, so that a reviewer's folder has no prescription beside it.
         parent = root / "reviews" / file_stem(envelope.design_name) / f"{envelope.seq:03d}"
@@ -65,7 +67,7 @@ def conduct(
         design_name=envelope.design_name,
         seq=envelope.seq,
         stop=ending.stop,
-        reason=ending.reason,
+        reason=f"This is a recording, not a new look. {ending.reason}" if recording else ending.reason,
         source=source,
         reviewer=rounds.reviewer.name if rounds else "geometry screen",
         design_intent=intent,
@@ -74,7 +76,7 @@ def conduct(
         reply_paths=[path.relative_to(root).as_posix() for path in replies],
         reply_sha256=[sha256(path.read_bytes()) for path in replies],
         finding_ids=[each.finding_id for each in routes],
-        prompt_sha256=prompt.sha256 if prompt else None,
+        prompt_sha256=recording.prompt_sha256 if recording else prompt.sha256 if prompt else None,
         model=answers[-1].model if answers else None,
         input_tokens=sum(answer.input_tokens or 0 for answer in answers) or None,
         output_tokens=sum(answer.output_tokens or 0 for answer in answers) or None,

@@ -13,9 +13,11 @@ from dvr_widget.errors import DvrError
 from dvr_widget.lens.catalogues import GlassPaths
 from dvr_widget.lens.inputs import open_lens
 from dvr_widget.lens.source import absolute
+from dvr_widget.recordings import find_recording
 from dvr_widget.review.binding import require_intent, require_picture, require_seq
 from dvr_widget.review.findings import Source, read_findings
 from dvr_widget.review.reviewers.choice import Choice, choose_reviewer
+from dvr_widget.review.reviewers.replay import ReplayReviewer
 from dvr_widget.reviewing import conduct, route_all
 from dvr_widget.store.candidates import Candidate, Draft, add_candidate, find_same, open_candidate, prepare
 from dvr_widget.store.database import transaction
@@ -141,8 +143,9 @@ class Workspace:
         design_intent
             One line on what the lens should be; by default the last one given for this design.
         reviewer
-            ``"claude"``, ``"screen"``, a `ClaudeReviewer` or a `CommandReviewer`. By default Claude
-            where credentials are configured, which sends the picture out, and else the geometry screen.
+            ``"claude"``, ``"screen"``, ``"replay"``, a `ClaudeReviewer` or a `CommandReviewer`.
+            By default Claude where credentials are configured, which sends the picture out, and
+            else the geometry screen.
         progress
             Called with a few words at each step, perhaps from another thread.
         cancel
@@ -154,9 +157,12 @@ class Workspace:
                 intent = design.setting("intent")
         else:
             intent = require_intent(checked_text(design_intent, "intent"))
+        chosen = choose_reviewer(reviewer)
+        if chosen == "replay":
+            chosen = ReplayReviewer(find_recording(candidate.envelope, self.status(design_name).reviews))
         review, routes = conduct(
             candidate,
-            choose_reviewer(reviewer),
+            chosen,
             intent,
             self.folder,
             cancel or threading.Event(),

@@ -51,6 +51,7 @@ export function reviewBar(model, ask) {
       h("strong", {}, title),
       review.reason,
       h("span", { class: "dvr-quiet" }, ` ${review.stop}, by ${review.by}`),
+      review.rate && h("span", { class: "dvr-quiet dvr-rate" }, review.rate),
     );
   }
 

@@ -26,7 +26,7 @@
  *
  * @typedef {object} DesignRecord
  * @property {string} intent
- * @property {{stop: string, title: string, reason: string, by: string} | null} review
+ * @property {{stop: string, title: string, reason: string, by: string, rate: string | null} | null} review
  * @property {Row[]} rows
  * @property {string[]} open
  * @property {{seq: number, lines: string[], path: string} | null} promotion

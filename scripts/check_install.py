@@ -26,6 +26,7 @@ assert "site-packages" in dvr.__file__, dvr.__file__
 ws = dvr.show(dvr.sample("sonnar"), "50 mm Sonnar", reviewer="screen").workspace
 outcome = ws.review("sonnar", 1, reviewer=dvr.CommandReviewer([sys.executable, "-c", {EYE!r}]))
 assert [route.status for route in outcome.routes] == ["CONFIRMED"], outcome
+assert dvr.sample_workspace("samples").review("sonnar", 1, reviewer="replay").routes
 ws.record_judgment("sonnar", 1, outcome.finding_ids, "referred", "For the shop.")
 """
 

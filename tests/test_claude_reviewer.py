@@ -5,6 +5,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import anthropic
 import pytest
 from lenses import finding, refused, reply, snapshot
 from messages_server import STALL, events
@@ -135,3 +136,15 @@ def test_a_review_runs_inside_a_running_event_loop(review):
 
     with ThreadPoolExecutor(1) as kernel:
         assert kernel.submit(asyncio.run, cell()).result() == "STOP_FINDINGS"
+
+
+def test_a_vertex_client_of_the_callers_own_serves_round_after_round(ws, server):
+    client = anthropic.AsyncAnthropicVertex(region="r", project_id="p", access_token=KEY, base_url=server.url)
+    reviewer = dvr.ClaudeReviewer("claude-test", client=client)
+    server.script = [reply(), reply(finding()), (403, f"no {KEY}")]
+    assert ws.review("sonnar", 1, "a Sonnar", reviewer).stop == "STOP_FINDINGS"
+    assert all("projects/p/" in request["path"] for request in server.requests)
+    with refused("reviewer_failed", r"denied access .*\[key\]"):
+        ws.review("sonnar", 1, "a Sonnar", reviewer)
+    with refused("bad_argument", "Async"):
+        dvr.ClaudeReviewer(client=anthropic.Anthropic(api_key=KEY, base_url=server.url))

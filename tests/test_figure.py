@@ -1,3 +1,4 @@
+from dataclasses import replace
 from io import BytesIO
 from itertools import combinations, pairwise
 
@@ -6,7 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from lenses import SINGLET, face, fields, fold, read, zmx
+from lenses import SINGLET, face, fields, fold, needs_public, public_files, read, zmx
 from matplotlib.path import Path
 from PIL import Image
 
@@ -14,7 +15,8 @@ from dvr_widget.checks.limits import Limits
 from dvr_widget.figure.panels import cut_panels
 from dvr_widget.figure.scene import build_scene
 from dvr_widget.figure.sheet import draw_sheet
-from dvr_widget.figure.stamps import place_stamps
+from dvr_widget.figure.stamps import collisions, place_stamps
+from dvr_widget.figure.views import choose_views
 
 
 def sheet(text, **limits):
@@ -117,11 +119,7 @@ def crosses(a, b, c, d):
     return side(a, b, c) * side(a, b, d) < -1e-9 and side(c, d, a) * side(c, d, b) < -1e-9
 
 
-@given(st.lists(st.tuples(st.floats(70, 1390), st.floats(1, 290)), min_size=1, max_size=70))
-def test_stamps_never_overlap_and_leaders_never_cross(rims):
-    faces = {n: np.array([[x, 400 - half], [x, 400 + half]]) for n, (x, half) in enumerate(rims, 1)}
-    stamps = place_stamps(faces, {n: str(n) for n in faces}, 840)
-    assert len(stamps) == len(faces)
+def assert_apart(stamps):
     for a, b in combinations(stamps, 2):
         assert not overlap(a.box, b.box)
         assert not any(
@@ -129,6 +127,14 @@ def test_stamps_never_overlap_and_leaders_never_cross(rims):
             for one in pairwise(a.leader.tolist())
             for other in pairwise(b.leader.tolist())
         )
+
+
+@given(st.lists(st.tuples(st.floats(70, 1390), st.floats(1, 290)), min_size=1, max_size=70))
+def test_stamps_never_overlap_and_leaders_never_cross(rims):
+    faces = {n: np.array([[x, 400 - half], [x, 400 + half]]) for n, (x, half) in enumerate(rims, 1)}
+    stamps = place_stamps(faces, {n: str(n) for n in faces}, 840)
+    assert len(stamps) == len(faces)
+    assert_apart(stamps)
 
 
 def test_reviewers_get_the_sheets_own_pixels():
@@ -166,3 +172,42 @@ def test_mechanical_and_hard_apertures_are_drawn_as_the_file_says():
     assert scene.bodies[0].outline[:, 1].max() == pytest.approx(13)
     assert max(abs(ray[1, 1]) for _, ray in scene.rays) <= 4.02
     assert {s.points[0, 1] for s in scene.strokes if s.surface == 2 and s.style == "opaque"} == {-4, 4}
+
+
+def test_a_wide_lens_is_enlarged_by_showing_its_upper_half():
+    overview, panel = sheet(zmx(face(200, 12, 1.5, 40), face(-200, 9, None, 40))).panels
+    assert "upper half" in panel.title
+    assert panel.px_per_mm > 1.8 * overview.px_per_mm
+    assert all(
+        panel.box[1] < y < panel.box[1] + panel.box[3] for stamp in panel.stamps for _, y in stamp.outline
+    )
+
+
+def test_the_renderers_own_check_notices_a_collision():
+    faces = {n: np.array([[100.0 * n, 300], [100.0 * n, 500]]) for n in (1, 2, 3)}
+    first, second, third = place_stamps(faces, {n: str(n) for n in faces}, 840)
+    assert collisions([first, second, third], 840) == []
+    assert collisions([first, replace(third, centre=first.centre)], 840) == [1, 3]
+    assert collisions([replace(first, centre=(400.0, first.centre[1])), third], 840) == [1, 3]
+    assert collisions([replace(second, centre=(200.0, 400.0))], 840) == [2]
+
+
+@needs_public
+def test_no_public_lens_has_a_stamp_missing_or_in_the_way():
+    for path in public_files():
+        lens = read(path.read_bytes())
+        scene = build_scene(lens)
+        views = choose_views(scene, Limits())
+        assert set(views[0].surfaces) >= {n for n in range(1, lens.image) if lens.is_face(n)} | {
+            lens.stop,
+            lens.image,
+        }
+        for view in views:
+            stamps = place_stamps(
+                {n: view.visible(scene.faces[n]) for n in view.surfaces}, scene.labels, view.height
+            )
+            top, bottom = view.to_pixels(view.extent)[::-1, 1]
+            taken = [(0, top, 1456, bottom - top), (0, view.height - 66, 1456, 66), (0, 0, 1456, 30)]
+            assert [stamp.surface for stamp in stamps] == list(view.surfaces), path.name
+            assert not any(overlap(stamp.box, box) for stamp in stamps for box in taken), path.name
+            assert_apart(stamps)

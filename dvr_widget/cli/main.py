@@ -8,12 +8,17 @@ from typing import Any
 import click
 
 from dvr_widget.cli import printing
+from dvr_widget.cli.bench import bench
 from dvr_widget.cli.check import check
-from dvr_widget.cli.options import design_options, json_option, lens_options, seq_option
+from dvr_widget.cli.options import (
+    design_options,
+    json_option,
+    lens_options,
+    named_reviewer,
+    reviewer_options,
+    seq_option,
+)
 from dvr_widget.errors import DvrError
-from dvr_widget.review.reviewers.choice import Choice
-from dvr_widget.review.reviewers.claude import ClaudeReviewer
-from dvr_widget.review.reviewers.command import CommandReviewer
 from dvr_widget.store.judgments import DISPOSITIONS
 from dvr_widget.workspace import Workspace
 
@@ -27,6 +32,7 @@ def dvr() -> None:
 
 
 dvr.add_command(check)
+dvr.add_command(bench)
 
 
 @dvr.command()
@@ -44,48 +50,17 @@ def save(lens: str, workspace: str, design: str | None, as_json: bool, **options
 @design_options()
 @seq_option
 @click.option("--intent", help="One line on what the lens should be. Default: the last one given.")
-@click.option(
-    "--reviewer",
-    type=click.Choice(["claude", "command", "screen"]),
-    help="Default: claude if credentials are configured, else screen.",
+@reviewer_options(
+    ["claude", "command", "screen", "replay"], "Default: claude if credentials are configured, else screen."
 )
-@click.option("--command", help="The program that the command reviewer runs, with its arguments.")
-@click.option("--model", help="The model that the claude reviewer asks.")
-@click.option("--base-url", help="Another Messages server. Keys in the environment are not sent to it.")
-@click.option("--timeout", type=click.FloatRange(0, min_open=True), help="Seconds to wait for the reviewer.")
 @json_option
 def review(
     workspace: str, design: str, seq: int | None, intent: str | None, as_json: bool, **choice: Any
 ) -> None:
     """Review a candidate's picture, then record and route the findings."""
     with printing.progress(as_json) as report:
-        outcome = Workspace(workspace).review(design, seq, intent, _reviewer(**choice), progress=report)
+        outcome = Workspace(workspace).review(design, seq, intent, named_reviewer(**choice), progress=report)
     printing.emit(outcome, as_json, printing.outcome)
-
-
-def _reviewer(
-    reviewer: str | None, command: str | None, model: str | None, base_url: str | None, timeout: float | None
-) -> Choice:
-    implied = {
-        name for name, given in (("command", command is not None), ("claude", model or base_url)) if given
-    }
-    names = implied | ({reviewer} if reviewer else set())
-    patience: dict[str, Any] = {"timeout": timeout} if timeout else {}
-    if len(names) > 1:
-        raise DvrError(
-            "bad_argument",
-            "Those options name two reviewers; --command is for command, --model and --base-url for claude.",
-        )
-    if "command" in names:
-        if command is None:
-            raise DvrError(
-                "bad_argument", "The command reviewer needs a program to run; give it with --command."
-            )
-        return CommandReviewer(command, **patience)
-    if "screen" in names:
-        return "screen"
-    claude = ClaudeReviewer(model, base_url=base_url, **patience)
-    return claude if names or claude.has_credentials else "screen"
 
 
 @dvr.command()

@@ -1,11 +1,15 @@
 """Options that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
 
+from dvr_widget.errors import DvrError
 from dvr_widget.lens.text import to_number
+from dvr_widget.review.reviewers.choice import Choice
+from dvr_widget.review.reviewers.claude import ClaudeReviewer
+from dvr_widget.review.reviewers.command import CommandReviewer
 from dvr_widget.workspace import DEFAULT_FOLDER
 
 Command = Callable[..., Any]
@@ -45,6 +49,49 @@ def lens_options(command: Command) -> Command:
             help="A glass catalogue of your own, or a folder of them.",
         ),
     ]
+    return _with(options, command)
+
+
+def _with(options: Sequence[Callable[[Any], Any]], command: Command) -> Command:
     for option in reversed(options):
         command = option(command)
     return command
+
+
+def reviewer_options(names: list[str], about: str) -> Callable[[Command], Command]:
+    options = [
+        click.option("--reviewer", type=click.Choice(names), help=about),
+        click.option("--command", help="The program that the command reviewer runs, with its arguments."),
+        click.option("--model", help="The model that the claude reviewer asks."),
+        click.option(
+            "--base-url", help="Another Messages server. Keys in the environment are not sent to it."
+        ),
+        click.option(
+            "--timeout",
+            type=click.FloatRange(0, min_open=True),
+            help="Seconds to wait for the reviewer named.",
+        ),
+    ]
+    return lambda command: _with(options, command)
+
+
+def named_reviewer(
+    reviewer: str | None, command: str | None, model: str | None, base_url: str | None, timeout: float | None
+) -> Choice:
+    implied = {
+        name for name, given in (("command", command is not None), ("claude", model or base_url)) if given
+    }
+    names = implied | ({reviewer} if reviewer else set())
+    patience: dict[str, Any] = {"timeout": timeout} if timeout else {}
+    if len(names) > 1:
+        raise DvrError(
+            "bad_argument",
+            "Those options name two reviewers; --command is for command, --model and --base-url for claude.",
+        )
+    if "command" in names:
+        if command is None:
+            raise DvrError(
+                "bad_argument", "The command reviewer needs a program to run; give it with --command."
+            )
+        return CommandReviewer(command, **patience)
+    return ClaudeReviewer(model, base_url=base_url, **patience) if "claude" in names else reviewer

@@ -14,6 +14,7 @@ from rich.text import Text
 from dvr_widget import phrases
 from dvr_widget.errors import DvrError
 from dvr_widget.records import Record
+from dvr_widget.review.rates import describe_rate
 from dvr_widget.routing.evidence import describe_system
 from dvr_widget.routing.table import Route
 from dvr_widget.store.gate import answers
@@ -98,6 +99,8 @@ def _seen(route: Route) -> str:
 
 def outcome(review: ReviewOutcome) -> None:
     say(f"{review.design_name}, seq {review.seq}: {review.stop}. {review.reason}")
+    if review.source == "vision":
+        say(describe_rate(review.prompt_sha256))
     if review.routes:
         rows = (
             (

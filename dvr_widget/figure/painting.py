@@ -9,12 +9,12 @@ from dvr_widget.checks.limits import Limits
 from dvr_widget.figure.canvas import INK, Canvas
 from dvr_widget.figure.scene import Scene, Style
 from dvr_widget.figure.stamps import Placed
-from dvr_widget.figure.views import ABOVE, BELOW, PANEL_WIDTH, SIDE, View
+from dvr_widget.figure.views import ABOVE, BELOW, PANEL_WIDTH, RULER, SIDE, View
 from dvr_widget.wording import mm
 
 # Alternating tints tell a cemented join from a hairline of air.
 _TINTS = ("#b4d5ee", "#f2dcae")
-_RAYS = ("#3b5bdb59", "#2b8a3e59", "#d9480f59", "#7048e859", "#0b728559")
+_RAYS = ("#3b5bdb70", "#2b8a3e70", "#d9480f70", "#7048e870", "#0b728570")
 _STAMP = "#a80000"
 _GREY, _FADED, _FADED_EDGE = "#666666", "#f1f1f1", "#cccccc"
 _PENS: dict[Style, tuple[str, float, tuple[float, ...]]] = {
@@ -51,7 +51,8 @@ def _lens(canvas: Canvas, scene: Scene, view: View) -> None:
     bodies = [body for body in scene.bodies if own.issuperset(body.surfaces)]
     for body in bodies:
         canvas.polygon(view.to_pixels(body.outline), _TINTS[body.tint])
-    canvas.line(view.to_pixels(scene.axis), "#00000040", 0.8, (14, 4, 2, 4))
+    if scene.axis is not None:
+        canvas.line(view.to_pixels(scene.axis), "#00000040", 0.8, (14, 4, 2, 4))
     for order, ray in scene.rays:
         canvas.line(view.to_pixels(ray), _RAYS[order % len(_RAYS)], 0.9)
     # Outlines go on last, so that faces which cross can be seen to.
@@ -67,7 +68,7 @@ def _lens(canvas: Canvas, scene: Scene, view: View) -> None:
 
 
 def _ruler(canvas: Canvas, view: View) -> None:
-    y = view.height - 66
+    y = view.height - RULER
     zero = float(view.to_pixels(np.zeros(2))[0])
     decade = 10.0 ** floor(log10(110 / view.scale))
     step = next(decade * times for times in (1, 2, 5, 10) if decade * times * view.scale >= 110)

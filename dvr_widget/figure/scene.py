@@ -41,7 +41,7 @@ class Scene:
     bodies: list[Body]
     strokes: list[Stroke]
     rays: list[tuple[int, Array]]  # each with its field's place in the drawing order
-    axis: Array
+    axis: Array | None  # a tilted system has no single one
     is_symmetric: bool
     disclosures: list[str]
     ray_flags: list[str]
@@ -106,7 +106,7 @@ def build_scene(lens: Lens) -> Scene:
         bodies=_bodies(lens, sections),
         strokes=strokes,
         rays=rays,
-        axis=_axis(lens, placed, axis, start),
+        axis=None if lens.is_tilted else _axis(placed, start),
         is_symmetric=not lens.is_tilted
         and all(s.surface.revolved and not s.centre.any() for s in sections.values()),
         disclosures=[*disclosures, *ray_flags, *lens.flags],
@@ -133,17 +133,10 @@ def _strokes(lens: Lens, section: Section, size: float) -> list[Stroke]:
     surface, number, half = section.surface, section.surface.number, section.half
 
     def part(inner: float, outer: float, style: Style) -> list[Stroke]:
-        heights = np.linspace(inner, outer, 33)
-        sags = np.interp(heights, section.heights, section.sags)
+        sides = np.linspace(inner, outer, 33), np.linspace(-inner, -outer, 33)
         return [
-            Stroke(
-                number,
-                section.place(
-                    side * heights, sags if side > 0 else np.interp(-heights, section.heights, section.sags)
-                ),
-                style,
-            )
-            for side in (1, -1)
+            Stroke(number, section.place(h, np.interp(h, section.heights, section.sags)), style)
+            for h in sides
         ]
 
     hole = min(surface.opening.hole, half) if surface.opening else 0.0
@@ -203,11 +196,9 @@ def _paths(lens: Lens, fan: Fan, axis: int, start: float, from_object: bool) -> 
     return [paths[:, :, ray] for ray in range(paths.shape[2])]
 
 
-def _axis(lens: Lens, placed: list[Frame], axis: int, start: float) -> Array:
-    vertices = np.array([frame.origin[[2, axis]] for frame in placed[1:]])
-    if lens.is_tilted:
-        return vertices
-    return np.array([[min(start, vertices[:, 0].min()), 0.0], [vertices[:, 0].max(), 0.0]])
+def _axis(placed: list[Frame], start: float) -> Array:
+    vertices = [frame.origin[2] for frame in placed[1:]]
+    return np.array([[min(start, *vertices), 0.0], [max(vertices), 0.0]])
 
 
 def _disclosures(lens: Lens, sections: dict[int, Section]) -> list[str]:

@@ -11,12 +11,12 @@ from dvr_widget.checks.limits import Limits
 from dvr_widget.figure.painting import paint_notes, paint_panel
 from dvr_widget.figure.panels import Panel, Stamp
 from dvr_widget.figure.scene import Scene, build_scene
-from dvr_widget.figure.stamps import Placed, crowded, place_stamps
+from dvr_widget.figure.stamps import Placed, collisions, crowded, place_stamps
 from dvr_widget.figure.views import PANEL_WIDTH, View, choose_views
 from dvr_widget.lens.prescription import Lens
 from dvr_widget.wording import numbered
 
-_LEGIBLE_PIXELS = 2.0
+_LEGIBLE_PIXELS = 3.0
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def draw_sheet(lens: Lens, limits: Limits, identity: str = "") -> Sheet:
     scene = build_scene(lens)
     views = choose_views(scene, limits)
     stamps = [
-        place_stamps({n: view.to_pixels(scene.faces[n]) for n in view.surfaces}, scene.labels, view.height)
+        place_stamps({n: view.visible(scene.faces[n]) for n in view.surfaces}, scene.labels, view.height)
         for view in views
     ]
     disclosures = scene.disclosures + _shortfalls(scene, views, stamps, limits)
@@ -58,12 +58,13 @@ def _names(lens: Lens, view: View, at: int) -> tuple[str, str]:
         config = f", configuration {lens.config} of {lens.n_configs}" if lens.n_configs > 1 else ""
         return "overview", f"Overview{config}. The stop is {lens.stop} and the image is {lens.image}."
     letter = ascii_uppercase[at - 1]
-    return f"panel_{letter}", f"Panel {letter}: surfaces {view.surfaces[0]} to {view.surfaces[-1]}"
+    half = ", upper half only" if view.is_half else ""
+    return f"panel_{letter}", f"Panel {letter}: surfaces {view.surfaces[0]} to {view.surfaces[-1]}{half}"
 
 
 def _stamp(scene: Scene, view: View, placed: Placed, top: int) -> Stamp:
     left, upper, width, height = placed.box
-    points = view.to_pixels(scene.faces[placed.surface]) + np.array([0, top])
+    points = view.visible(scene.faces[placed.surface]) + np.array([0, top])
     kept = points[np.linspace(0, len(points) - 1, 17).round().astype(int)].round(1)
     return Stamp(
         surface=placed.surface,
@@ -81,9 +82,12 @@ def _shortfalls(scene: Scene, views: list[View], stamps: list[list[Placed]], lim
         said.append(f"There was no room to stamp {numbered('surface', missing)}.")
     elif len(stamps[0]) < len(scene.faces):
         said.append("The overview has room for only some stamps; the panels carry the rest.")
-    clear = {stamp.surface for placed in stamps for stamp in placed if stamp.surface not in crowded(placed)}
+    clear = set().union(*({stamp.surface for stamp in placed} - crowded(placed) for placed in stamps))
     if merged := sorted(stamped - clear):
         said.append(f"The leaders of {numbered('surface', merged)} lie on one another.")
+    for view, placed in zip(views, stamps, strict=True):
+        if clashing := collisions(placed, view.height):
+            said.append(f"The stamps or leaders of {numbered('surface', clashing)} collide in one panel.")
     least = min(limits.min_air, limits.min_glass)
     faint = [
         number

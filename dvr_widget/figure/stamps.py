@@ -1,17 +1,17 @@
 """Placing stamps: two rows clear of the lens, each stamp with a leader to its surface's rim."""
 
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import pairwise
 
 import numpy as np
 
-from dvr_widget.figure.views import ABOVE, BELOW, PANEL_WIDTH, SIDE
+from dvr_widget.figure.views import ABOVE, BELOW, PANEL_WIDTH, RULER, SIDE
 from dvr_widget.lens.shapes import Array
 
 _SIZES = (20, 18, 16, 14)
 _DIGIT_WIDTH = 0.7  # of the font size, in DejaVu Sans Bold
 _GAP = 12
-_KNEE, _ROW = 10, 50
+_KNEE, _ROW, _TITLE = 10, 50, 32
 
 
 @dataclass(frozen=True)
@@ -81,12 +81,32 @@ def _spread(wanted: list[float], widths: list[float]) -> list[float]:
     return [float(x) for x in starts + offsets]
 
 
-def crowded(stamps: list[Placed]) -> list[int]:
+def crowded(stamps: list[Placed]) -> set[int]:
     """Return the surfaces whose leaders run so close together that they read as one."""
-    merged = {
-        number
-        for a, b in combinations(stamps, 2)
-        if a.centre[1] == b.centre[1] and abs(a.leader[0, 0] - b.leader[0, 0]) < 2
-        for number in (a.surface, b.surface)
+    return {
+        stamp.surface
+        for a, b in _neighbours(stamps)
+        if abs(a.leader[0, 0] - b.leader[0, 0]) < 2
+        for stamp in (a, b)
     }
-    return sorted(merged)
+
+
+def collisions(stamps: list[Placed], height: int) -> list[int]:
+    """Check the placing: return the surfaces whose stamps overlap anything, or whose leaders cross."""
+    clashing = set()
+    for stamp in stamps:
+        left, top, width, tall = stamp.box
+        is_above = _TITLE <= top <= ABOVE - _KNEE - tall
+        is_below = height - BELOW + _KNEE <= top <= height - RULER - tall
+        if not (is_above or is_below) or left < 0 or left + width > PANEL_WIDTH:
+            clashing.add(stamp.surface)
+    for a, b in _neighbours(stamps):
+        # Leaders rise straight to one level and then fan out, so they cross only if their order changes.
+        if a.box[0] + a.box[2] > b.box[0] or a.leader[1, 0] > b.leader[1, 0]:
+            clashing |= {a.surface, b.surface}
+    return sorted(clashing)
+
+
+def _neighbours(stamps: list[Placed]) -> list[tuple[Placed, Placed]]:
+    in_rows = sorted(stamps, key=lambda stamp: stamp.centre[::-1])
+    return [(a, b) for a, b in pairwise(in_rows) if a.centre[1] == b.centre[1]]

@@ -1,6 +1,6 @@
 """Choosing what each panel of the sheet shows, and at what scale."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
 
 import numpy as np
@@ -11,12 +11,13 @@ from dvr_widget.lens.shapes import Array
 
 # 52 by 30 of the 28-pixel tiles that Claude models read: none of them shrinks a panel of this size.
 PANEL_WIDTH, PANEL_HEIGHT = 1456, 840
-SIDE, ABOVE, BELOW = 36, 104, 142
+SIDE, ABOVE, BELOW, RULER = 36, 104, 142, 66
 _ROOM = np.array([PANEL_WIDTH - 2 * SIDE - 60, PANEL_HEIGHT - ABOVE - BELOW])
 _LEAST_ROOM = 120
 _KEY_ROOM = 640
 
 _FLOOR_PIXELS = 8
+_BELOW_AXIS = 0.08
 _QUIET_STAMPS = 16
 _PANEL_STAMPS = 14
 _MOST_PANELS = 16
@@ -29,11 +30,16 @@ class View:
     surfaces: tuple[int, ...]
     extent: Array
     scale: float  # pixels per mm
+    is_half: bool = False  # only the upper half of a lens that is the same below
 
     @property
     def height(self) -> int:
         drawn = float(np.ptp(self.extent[:, 1])) * self.scale
         return ABOVE + BELOW + min(max(ceil(drawn), _LEAST_ROOM), int(_ROOM[1]))
+
+    def visible(self, face: Array) -> Array:
+        """Return the pixels of as much of a face as the panel shows."""
+        return self.to_pixels(face[face[:, 1] >= self.extent[0, 1]] if self.is_half else face)
 
     def to_pixels(self, points: Array) -> Array:
         """Pixels count from the panel's top left corner."""
@@ -87,7 +93,12 @@ def _panels(scene: Scene, groups: list[list[int]], limits: Limits, wanted: float
     def view(first: int, last: int) -> View:
         corners = np.vstack(boxes[first : last + 1])
         surfaces = [number for group in groups[first : last + 1] for number in group]
-        return _fit(surfaces, np.array([corners.min(axis=0), corners.max(axis=0)]), limits)
+        extent = np.array([corners.min(axis=0), corners.max(axis=0)])
+        whole = _fit(surfaces, extent, limits)
+        if whole.scale >= wanted or not scene.is_symmetric:
+            return whole
+        half = _fit(surfaces, extent * ((1, _BELOW_AXIS), (1, 1)), limits)
+        return replace(half, is_half=True) if half.scale > 1.2 * whole.scale else whole
 
     def is_near_next(at: int) -> bool:
         a, b = boxes[at], boxes[at + 1]
@@ -102,7 +113,7 @@ def _panels(scene: Scene, groups: list[list[int]], limits: Limits, wanted: float
     while True:
         while last + 1 < count:
             wider = view(first, last + 1)
-            if len(wider.surfaces) > most or wider.scale < min(wanted, 0.6 * max(alone[first : last + 2])):
+            if len(wider.surfaces) > most or wider.scale < min(wanted, 0.8 * max(alone[first : last + 2])):
                 break
             last += 1
         if last > first or alone[first] or not panels:

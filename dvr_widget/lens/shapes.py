@@ -186,5 +186,7 @@ def reach(shape: Revolved, height: float) -> float:
     if shape.terms is None:
         return height
     r = np.linspace(0, height, 129)
-    sane = np.abs(shape.profile(r)[0]) <= 2 * height
-    return height if sane.all() else float(r[np.argmin(sane) - 1])
+    sag, slope = shape.profile(r)
+    if (np.abs(sag) <= 2 * height).all():
+        return height
+    return float(r[max(int(np.argmin(np.abs(slope) <= 2)) - 1, 1)])

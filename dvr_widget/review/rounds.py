@@ -11,6 +11,8 @@ from dvr_widget.review.loop import MAX_ROUNDS
 from dvr_widget.review.prompt import Prompt
 from dvr_widget.review.reviewers.base import REPLY_FILE, Answer, Request, VisionReviewer, cancelled, failed
 
+PROMPT_FILE = "prompt.md"
+
 
 def render_prompt(
     prompt: Prompt, bound: Mapping[str, str], intent: str, pictures: Mapping[str, bytes]
@@ -46,14 +48,14 @@ class Rounds:
         folder = self._fresh_folder()
         for name, png in self.pictures.items():
             (folder / name).write_bytes(png)
-        (folder / "prompt.md").write_bytes(self.prompt.encode("utf-8"))
+        (folder / PROMPT_FILE).write_bytes(self.prompt.encode("utf-8"))
 
         def report(doing: str) -> None:
             self.progress(f"Look {round_number} of at most {MAX_ROUNDS}: {doing}")
 
         request = Request(self.prompt, self.pictures, folder, self.cancel, report)
         answer = self.reviewer.ask(request)
-        raw = _proved(request.reply_path, answer.returned)
+        raw = proved(request.reply_path, answer.returned)
         self.answers.append(answer)
         self.reply_paths.append(request.reply_path)
         return raw
@@ -70,7 +72,7 @@ class Rounds:
         return folder
 
 
-def _proved(path: Path, returned: bytes) -> bytes:
+def proved(path: Path, returned: bytes) -> bytes:
     """Return the reply on disk, once it is shown to be the one that was returned."""
     if not path.is_file():
         raise failed(

@@ -3,6 +3,7 @@
 from typing import Any
 
 from dvr_widget import phrases
+from dvr_widget.review.rates import describe_rate
 from dvr_widget.routing.evidence import describe_system
 from dvr_widget.store.gate import answers, open_findings
 from dvr_widget.store.records import DesignStatus, Envelope, Judgment, RecordedFinding
@@ -56,6 +57,7 @@ def record_view(status: DesignStatus, seq: int) -> Json:
             "title": _STOP_TITLES[review.stop],
             "reason": review.reason,
             "by": review.model or review.reviewer,
+            "rate": describe_rate(review.prompt_sha256) if review.source == "vision" else None,
         },
         "rows": [_row(finding, in_view.get(finding.finding_id), seq) for finding in (*own, *others.values())],
         "open": [_name(finding, seq) for finding in open_findings(status.findings, status.judgments)],

@@ -129,7 +129,11 @@ class ReviewWidget(anywidget.AnyWidget):
         self._cancel.clear()
         self._notice, self._progress = "", "Starting"
         # The copied context lets a Cancel reach us at once where the kernel uses subshells.
-        arguments = (self._review, reviewer, None if reviewer == "screen" and not intent.strip() else intent)
+        arguments = (
+            self._review,
+            reviewer,
+            None if isinstance(reviewer, str) and not intent.strip() else intent,
+        )
         threading.Thread(
             target=contextvars.copy_context().run, args=arguments, name="dvr-review", daemon=True
         ).start()
@@ -150,6 +154,8 @@ class ReviewWidget(anywidget.AnyWidget):
 def _button(reviewer: Reviewer) -> str:
     if reviewer == "screen":
         return "Review with the geometry screen (nothing leaves this computer)"
+    if reviewer == "replay":
+        return "Review: replay a recording (nothing leaves this computer)"
     return f"Review: send the picture to {reviewer.destination}"
 
 

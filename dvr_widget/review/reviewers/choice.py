@@ -6,7 +6,7 @@ from dvr_widget.errors import DvrError
 from dvr_widget.review.reviewers.base import VisionReviewer
 from dvr_widget.review.reviewers.claude import ClaudeReviewer
 
-Reviewer = VisionReviewer | Literal["screen"]
+Reviewer = VisionReviewer | Literal["screen", "replay"]
 Choice = VisionReviewer | str | None
 
 
@@ -16,11 +16,12 @@ def choose_reviewer(choice: Choice) -> Reviewer:
         return choice
     if choice == "screen":
         return "screen"
+    if choice == "replay":
+        return "replay"
     if choice in (None, "claude"):
         claude = ClaudeReviewer()
         return claude if choice or claude.has_credentials else "screen"
     raise DvrError(
         "bad_argument",
-        f'{choice!r} does not name a reviewer; use "claude", '
-        '"screen" or dvr_widget.CommandReviewer(command).',
+        f'{choice!r} does not name a reviewer; use "claude", "screen", "replay" or a CommandReviewer.',
     )

@@ -290,7 +290,8 @@ function reviewBar(model, ask) {
       stop,
       h("strong", {}, title),
       review.reason,
-      h("span", { class: "dvr-quiet" }, ` ${review.stop}, by ${review.by}`)
+      h("span", { class: "dvr-quiet" }, ` ${review.stop}, by ${review.by}`),
+      review.rate && h("span", { class: "dvr-quiet dvr-rate" }, review.rate)
     );
   }
   const fields = h(

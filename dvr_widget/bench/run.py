@@ -1,0 +1,55 @@
+"""A whole bench: build what is missing, review what is waiting, score what is there."""
+
+from pathlib import Path
+
+from dvr_widget.bench.cases import Split
+from dvr_widget.bench.folders import Bench, Track
+from dvr_widget.bench.running import Result, review_case
+from dvr_widget.bench.scoring import Score, score
+from dvr_widget.errors import DvrError
+from dvr_widget.review.reviewers.base import VisionReviewer
+from dvr_widget.store.files import disk_faults, write_whole
+
+_MOST_FAILURES_IN_A_ROW = 3
+
+
+def run_bench(
+    bench: Bench,
+    lenses: list[Path],
+    seed: int,
+    count: int,
+    split: Split,
+    reviewer: VisionReviewer | None,
+    model: str | None,
+    reached: str | None,
+    track: Track,
+) -> Score:
+    with disk_faults(bench.output):
+        manifest = bench.build(lenses, seed, count, split, track)
+        if reviewer:
+            model, reached = model or getattr(reviewer, "model", None), reached or reviewer.destination
+        if model and manifest.model not in (None, model) and any((bench.output / "replies").glob("*")):
+            raise DvrError(
+                "bench_mismatch",
+                f"This bench holds replies from {manifest.model}; give {model} another --output.",
+            )
+        manifest = manifest.model_copy(
+            update={"model": model or manifest.model, "reached": reached or manifest.reached}
+        )
+        bench.write(manifest)
+
+        results: list[Result] = []
+        for case in track(manifest.cases, len(manifest.cases), "Reviewing"):
+            results.append(review_case(bench, case, reviewer))
+            latest = results[-_MOST_FAILURES_IN_A_ROW:]
+            if reviewer and sum(bool(result.failure) for result in latest) == _MOST_FAILURES_IN_A_ROW:
+                raise DvrError(
+                    "reviewer_failed", f"{latest[-1].failure} The bench stopped; run it again to carry on."
+                )
+        found = score(manifest, results)
+        if found.n_reviews:
+            from dvr_widget.bench.plot import plot_score  # matplotlib is slow to import
+
+            write_whole(bench.output / "score.json", found.model_dump_json(indent=1).encode("utf-8"))
+            write_whole(bench.output / "score.png", plot_score(found))
+    return found

@@ -1,0 +1,188 @@
+import json
+import shutil
+import sys
+
+import pytest
+from lenses import REPOSITORY, SINGLET, finding, refused, reply, snapshot
+
+import dvr_widget as dvr
+from dvr_widget.bench.cases import choose, in_split, slots
+from dvr_widget.bench.editing import curvature, refocused
+from dvr_widget.bench.folders import Bench
+from dvr_widget.bench.intents import power
+from dvr_widget.bench.run import run_bench
+from dvr_widget.bench.running import review_case
+from dvr_widget.bench.scoring import Score, per_lens, score, share
+from dvr_widget.checks.shop_rules import steepness_of
+from dvr_widget.cli.main import main
+from dvr_widget.lens.inputs import open_lens
+from dvr_widget.review.prompt import Prompt
+from dvr_widget.review.rates import describe_rate
+
+SAMPLES = [dvr.sample("double-gauss"), dvr.sample("sonnar")]
+
+
+def run(bench, reviewer=None, seed=1):
+    return run_bench(bench, SAMPLES, seed, 10, "all", reviewer, "a script", None, lambda items, *_: items)
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bench")
+    run(Bench(folder / "truth", folder / "reviews"))
+    return folder
+
+
+@pytest.fixture
+def bench(built, tmp_path):
+    folder = shutil.copytree(built, tmp_path / "bench")
+    return Bench(folder / "truth", folder / "reviews")
+
+
+def right_answer(case):
+    found = [finding("too_thin" if v.kind == "glass" else "looks_tight", v.surfaces) for v in case.violations]
+    if case.direction and case.direction not in ("too_thin", "looks_tight"):
+        found.append(finding(case.direction, case.surfaces[:2] or None))
+    return reply(*found, read=[*case.surface_labels, case.n_surfaces - 1])
+
+
+def fill(bench, answer):
+    for case in bench.read().cases:
+        for folder in (bench.reviews / case.name).iterdir():
+            (folder / "reply_raw.json").write_text(answer(case))
+
+
+def test_a_plant_is_what_its_class_says_and_is_in_focus():
+    chosen = list(filter(None, choose(SAMPLES, 21, 1)))
+    assert len({choice.slot[0] for choice in chosen if choice.slot}) >= 6
+    for choice in chosen:
+        direction, severity = choice.slot or (None, None)
+        lens, original, first = choice.audit.lens, open_lens(choice.path).lens(), (*choice.surfaces, 0)[0]
+        space = next((s for s in choice.audit.clearance.spaces if s.surfaces == choice.surfaces), None)
+        assert refocused(lens)[1] < 0.0045
+        if direction in ("too_thin", "looks_tight"):
+            assert space.least == pytest.approx(space.floor * {"mild": 0.7, "gross": 0.2}[severity])
+        elif direction in ("too_thick", "looks_generous"):
+            assert (
+                space.center
+                >= 1.75 * sum(s.thickness for s in original.surfaces[slice(*space.surfaces)]) - 1e-9
+            )
+        elif direction == "steep_bend":
+            assert steepness_of(lens.surfaces[first]) <= 0.601 < steepness_of(original.surfaces[first])
+        elif direction == "wrong_sign_suspected":
+            assert curvature(lens, first) == -curvature(original, first)
+        elif direction == "wrong_kind_element":
+            assert power(lens, space) * power(original, space) < 0
+        elif direction == "asymmetric":
+            assert curvature(lens, 1) * {"mild": 1.2, "gross": 1.5}[severity] == pytest.approx(
+                -curvature(lens, lens.image - 1)
+            )
+        else:
+            assert lens == original
+            assert (f"{choice.audit.clearance.efl:.3g} mm" in choice.intent) == (direction is None)
+
+
+def test_every_class_and_strength_has_a_slot_beside_untouched_lenses():
+    assert (len(set(slots(21))), slots(21).count(None)) == (19, 3)
+
+
+def test_a_lens_is_for_tuning_or_for_the_test_but_never_both():
+    assert all(in_split(path, "tuning") != in_split(path, "test") for path in SAMPLES)
+
+
+def test_the_review_folders_hold_no_truth(bench):
+    files = snapshot(bench.reviews)
+    assert {path.suffix for path in files} == {".png", ".md"}
+    prompts = " ".join(data.decode() for path, data in files.items() if path.suffix == ".md")
+    assert not any(word in prompts for word in ("mild", "gross", "sonnar", "double-gauss"))
+    with refused("bad_argument", "truth"):
+        Bench(bench.output, bench.output / "reviews")
+
+
+def test_an_interrupted_build_carries_on_to_the_same_cases(bench, tmp_path):
+    def interrupted(items, total, doing):
+        yield next(iter(items))
+        raise KeyboardInterrupt
+
+    again = Bench(tmp_path / "truth", tmp_path / "reviews")
+    with pytest.raises(KeyboardInterrupt):
+        run_bench(again, SAMPLES, 1, 10, "all", None, None, None, interrupted)
+    run(again)
+    assert again.read() == bench.read()
+    with refused("bench_mismatch", "seed"):
+        run(again, seed=2)
+
+
+def test_right_answers_score_one(bench):
+    assert (run(bench).n_reviews, run(bench).floor_recall["all"].rate) == (0, None)
+    fill(bench, right_answer)
+    run(bench)
+    fill(bench, right_answer)
+    found = run(bench)
+    rates = found.floor_recall["all"], found.precision["all"], found.planted_recall["all"], found.stamp_recall
+    assert ([rate.rate for rate in rates], found.waiting, found.missed) == ([1, 1, 1, 1], [], [])
+    assert (bench.output / "score.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_silence_asks_for_a_second_look_and_then_counts_as_a_miss(bench):
+    fill(bench, lambda case: reply())
+    assert all(folder.endswith("review_2") for folder in run(bench).waiting)
+    fill(bench, lambda case: reply())
+    found = run(bench)
+    assert (found.stops, found.planted_recall["all"].rate) == ({"STOP_CLEAN": len(bench.read().cases)}, 0)
+
+
+def test_an_escalated_review_is_a_miss_however_right_it_is(bench):
+    fill(bench, lambda case: right_answer(case).replace('"stamps_read": [', '"stamps_read": [99, '))
+    found = run(bench)
+    assert (set(found.stops), found.floor_recall["all"].rate) == ({"STOP_ESCALATE"}, 0)
+
+
+def test_the_wrong_class_or_place_is_a_miss_and_a_false_alarm(bench):
+    fill(
+        bench,
+        lambda case: reply(
+            finding("too_thick", 1 if 1 not in case.surfaces else 9),
+            finding("too_thin", [case.n_surfaces - 1]),
+        ),
+    )
+    found = run(bench)
+    assert (found.planted_recall["all"].count, found.precision["all"].count) == (0, 0)
+    assert (found.form_findings_per_untouched_lens.rate, found.false_alarms_per_untouched_lens.rate) == (1, 2)
+
+
+def test_failures_stop_the_bench_count_as_misses_and_are_retried(bench):
+    def script(ending):
+        text = reply(finding())
+        return dvr.CommandReviewer(
+            [sys.executable, "-c", f"open('reply_raw.json', 'w').write({text!r}); print({text!r}); {ending}"]
+        )
+
+    with refused("reviewer_failed", "run it again"):
+        run(bench, script("exit(1)"))
+    assert run(bench).stops == {"failed": 3}
+    assert set(run(bench, script("pass")).stops) == {"STOP_FINDINGS"}
+
+
+def test_intervals_match_published_values():
+    rate = share([True] * 81 + [False] * 182)
+    assert (rate.low, rate.high) == pytest.approx((0.2553, 0.3662), abs=1e-4)
+    assert per_lens([0] * 10).high == pytest.approx(0.38416)
+
+
+def test_the_command_writes_folders_and_refuses_lenses_that_do_not_suit(tmp_path, write, capsys):
+    for lens, code, words in ((SAMPLES[0], "0", "to fill"), (write(SINGLET), "2", "None of these lenses")):
+        with pytest.raises(SystemExit, match=code):
+            main(["bench", str(lens), "--output", str(tmp_path / code), "--cases", "7"])
+        assert words in "".join(capsys.readouterr())
+
+
+def test_the_shipped_rate_is_the_score_of_the_kept_replies_to_this_prompt(tmp_path):
+    kept = Bench(REPOSITORY / "benchmarks" / "eye", tmp_path)
+    manifest = kept.read()
+    found = score(manifest, [review_case(kept, case, None) for case in manifest.cases])
+    assert found == Score.model_validate(json.loads((kept.output / "score.json").read_bytes()))
+    floors = found.floor_recall["all"]
+    assert f"{floors.count} of {floors.of} floor" in describe_rate(Prompt.load().sha256)
+    assert manifest.model in describe_rate(manifest.plan.prompt_sha256)
+    assert "No rate is known" in describe_rate(Prompt(Prompt.load().template + " ").sha256)
