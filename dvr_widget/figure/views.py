@@ -116,8 +116,15 @@ def _panels(scene: Scene, groups: list[list[int]], limits: Limits, wanted: float
             if len(wider.surfaces) > most or wider.scale < min(wanted, 0.8 * max(alone[first : last + 2])):
                 break
             last += 1
+        panel = view(first, last)
+        if (
+            panels
+            and set(panels[-1].surfaces) <= set(panel.surfaces)
+            and panels[-1].scale < 1.1 * panel.scale
+        ):
+            panels.pop()
         if last > first or alone[first] or not panels:
-            panels.append(view(first, last))
+            panels.append(panel)
         if last + 1 >= count:
             return panels
         # A narrow gap must be seen with both its stamps, so the panels on its two sides share a group.
