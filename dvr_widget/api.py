@@ -13,7 +13,8 @@ from dvr_widget.lens.inputs import open_lens
 from dvr_widget.lens.source import absolute
 from dvr_widget.recordings import add_sample_candidates
 from dvr_widget.review.reviewers.choice import Choice
-from dvr_widget.workspace import DEFAULT_FOLDER, Workspace
+from dvr_widget.store.folder import DEFAULT_FOLDER
+from dvr_widget.workspace import Workspace
 
 if TYPE_CHECKING:
     from dvr_widget.widget.widget import ReviewWidget

@@ -11,7 +11,8 @@ from dvr_widget.errors import DvrError
 from dvr_widget.figure.panels import cut_panels
 from dvr_widget.lens.source import absolute
 from dvr_widget.store.files import disk_faults, file_stem, write_whole
-from dvr_widget.workspace import DEFAULT_FOLDER, Workspace
+from dvr_widget.store.folder import DEFAULT_FOLDER
+from dvr_widget.workspace import Workspace
 
 
 def notebook_for(lens: Path, folder: Path) -> Path:

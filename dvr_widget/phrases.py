@@ -44,11 +44,7 @@ def note(route: Route) -> str:
 
 
 def lever(offered: Lever) -> str:
-    surfaces = (
-        offered.surface if offered.last_surface is None else f"{offered.surface} to {offered.last_surface}"
-    )
-    bound = f"{offered.operand} {surfaces} {offered.sign} {offered.target:g} {offered.unit}".rstrip()
-    return bound + (" (suggested)" if offered.basis == "suggestion" else "")
+    return str(offered) + (" (suggested)" if offered.ask else "")
 
 
 def audit(violations: Sequence[Violation], unmeasured: Sequence[object], limits: Limits) -> str:

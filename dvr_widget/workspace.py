@@ -1,9 +1,7 @@
 """The one facade that programs, the widget and the command line all call."""
 
-import os
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -12,51 +10,32 @@ from dvr_widget.checks.shop_rules import ShopRules, read_shop_rules
 from dvr_widget.errors import DvrError
 from dvr_widget.lens.catalogues import GlassPaths
 from dvr_widget.lens.inputs import open_lens
-from dvr_widget.lens.source import absolute
 from dvr_widget.recordings import find_recording
 from dvr_widget.review.binding import require_intent, require_picture, require_seq
 from dvr_widget.review.findings import Source, read_findings
 from dvr_widget.review.reviewers.choice import Choice, choose_reviewer
 from dvr_widget.review.reviewers.replay import ReplayReviewer
 from dvr_widget.reviewing import conduct, route_all
-from dvr_widget.store.candidates import Candidate, Draft, add_candidate, find_same, open_candidate, prepare
-from dvr_widget.store.database import transaction
-from dvr_widget.store.design import Design, checked_name, checked_text
+from dvr_widget.store.candidates import Draft, add_candidate, find_same, open_candidate, prepare
+from dvr_widget.store.design import checked_name, checked_text
 from dvr_widget.store.gate import open_findings, require_answers
 from dvr_widget.store.judgments import add_findings, add_judgment, add_silence, check_request
 from dvr_widget.store.promotion import add_promotion, audit_every_config, limits_by_config
 from dvr_widget.store.records import DesignStatus, Envelope, Judgment, Promotion, Recorded, ReviewOutcome
+from dvr_widget.workspace_levers import LeverMethods
 
 if TYPE_CHECKING:
     from dvr_widget.widget.widget import ReviewWidget
 
-DEFAULT_FOLDER = "dvr-workspace"
 SHOP_RULES_FILE = "shop-rules.toml"
 
 
-class Workspace:
+class Workspace(LeverMethods):
     """A folder that holds designs: their candidates, findings, judgments and promotions.
 
     The folder is made by the first save. Every method refuses with a `DvrError` and then has
     changed nothing in the record. One object may be used from several threads.
     """
-
-    def __init__(self, folder: str | os.PathLike[str] = DEFAULT_FOLDER) -> None:
-        self.folder = absolute(folder)
-
-    def __repr__(self) -> str:
-        return f"Workspace({str(self.folder)!r})"
-
-    @contextmanager
-    def _design(self, name: str, *, write: bool = False, create: bool = False) -> Iterator[Design]:
-        name = checked_name(name)
-        with transaction(self.folder, write=write, create=create) as db:
-            yield Design(db, self.folder, name)
-
-    def _candidate(self, design_name: str, seq: int | None) -> Candidate:
-        seq = require_seq(seq)
-        with self._design(design_name) as design:
-            return open_candidate(design, seq)
 
     def save_candidate(
         self,
@@ -177,6 +156,9 @@ class Workspace:
                 design.set("intent", intent)
             design.append("reviews", review)
             return ReviewOutcome(**dict(design.reviews()[-1]), routes=routes)
+
+    def _screen(self, design_name: str, seq: int) -> None:
+        self.review(design_name, seq, reviewer="screen")
 
     def record_findings(
         self,

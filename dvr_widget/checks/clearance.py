@@ -1,10 +1,12 @@
 """The clearance audit of one configuration."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 from dvr_widget.checks.first_order import FirstOrder, first_order
 from dvr_widget.checks.limits import Limits, Medium
+from dvr_widget.checks.sensitivity import Sensitivity, run_sensitivity
 from dvr_widget.checks.shop_rules import Element, ShopRules, measure_element
 from dvr_widget.checks.spaces import Kind, Space, measure_spaces
 from dvr_widget.checks.thickness import measure_between
@@ -75,6 +77,12 @@ class Audit:
 
     def element(self, space: Space) -> Element | None:
         return next((e for e in self.clearance.elements if e.surfaces == space.surfaces), None)
+
+    @cached_property
+    def sensitivity(self) -> dict[tuple[int, int], Sensitivity]:
+        """One run serves every element, and is made only when a finding asks for it."""
+        runs = run_sensitivity(self.lens, [element.surfaces for element in self.clearance.elements])
+        return {run.surfaces: run for run in runs}
 
     @property
     def is_miniature(self) -> bool:

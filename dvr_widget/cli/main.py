@@ -18,6 +18,7 @@ from dvr_widget.cli.options import (
     reviewer_options,
     seq_option,
 )
+from dvr_widget.cli.steer import COMMANDS
 from dvr_widget.errors import DvrError
 from dvr_widget.store.judgments import DISPOSITIONS
 from dvr_widget.workspace import Workspace
@@ -31,8 +32,8 @@ def dvr() -> None:
     """Design vision review: the eye suggests, a tool measures, a person decides."""
 
 
-dvr.add_command(check)
-dvr.add_command(bench)
+for command in (check, bench, *COMMANDS):
+    dvr.add_command(command)
 
 
 @dvr.command()

@@ -130,11 +130,15 @@ class Launcher:
         return Aim(*follow(miss, np.zeros_like(rate), rate, 0.25 if wide else 1.0, 1 / 256))
 
     def aim(self, pupil: Array, wavelength: float | None = None, least_step: float = 1 / 64) -> Aim:
-        """Aim each field at each point of `pupil`, shaped (2, n), vignetting applied; field by field."""
-        lens, count = self.lens, pupil.shape[1]
+        """Aim each field at each point of `pupil`, shaped (2, n), vignetting applied; field by field.
+
+        A `pupil` shaped (2, fields, n) gives each field points of its own.
+        """
+        lens, count = self.lens, pupil.shape[-1]
+        pupil = np.tile(pupil, len(lens.fields)) if pupil.ndim == 2 else pupil.reshape(2, -1)
         shift = np.repeat(np.array([field.shift for field in lens.fields]).T, count, axis=1)
         squeeze = np.repeat(np.array([field.compression for field in lens.fields]).T, count, axis=1)
-        target = shift + np.tile(pupil, len(lens.fields)) * (1 - squeeze)
+        target = shift + pupil * (1 - squeeze)
         chiefs = np.repeat(np.where(self.chiefs.reached == 1, self.chiefs.launch, np.nan), count, axis=1)
         if not self.aimed:
             return Aim(np.vstack([chiefs[:2], target]), np.isfinite(chiefs[0]).astype(float))

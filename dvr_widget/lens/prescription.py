@@ -109,6 +109,7 @@ class Lens:
     primary: int = 0
     aiming: Aiming = "off"
     telecentric: bool = False
+    is_afocal: bool = False
     margin: float = 0.0
     margin_percent: float = 0.0
     unit: str = "mm"

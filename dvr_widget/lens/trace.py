@@ -64,8 +64,8 @@ class Tracer:
                     at, way = _turned(turn, at), _turned(turn, way)
                 if not surface.is_coordinate_break or number in (lens.stop, lens.image):
                     sense = np.sign(way[2]) if lens.is_tilted else float(lens.directions[number - 1])
-                    at, normal = _meet(surface, at, way, sense)
-                    way = _deflect(surface, at, way, normal, index[number - 1], index[number], wavelength)
+                    at, normal = meet(surface, surface.shape, at, way, sense)
+                    way = deflect(surface, at, way, normal, index[number - 1], index[number], wavelength)
                 points[number] = at
         return Rays(points, np.array(way))
 
@@ -79,9 +79,10 @@ def _advance(at: Vector, way: Vector, distance: Array) -> Vector:
     return at[0] + distance * way[0], at[1] + distance * way[1], at[2] + distance * way[2]
 
 
-def _meet(surface: Surface, at: Vector, way: Vector, sense: Array | float) -> tuple[Vector, Vector | None]:
-    """Return where rays cross the surface, and its unit normal there (None for a plane)."""
-    shape = surface.shape
+def meet(
+    surface: Surface, shape: Shape | None, at: Vector, way: Vector, sense: Array | float
+) -> tuple[Vector, Vector | None]:
+    """Return where rays cross a surface that has this shape, and its unit normal there (None for a plane)."""
     if shape is None:
         raise ValueError(f"surface {surface.number} has no known shape")
     if shape == FLAT:
@@ -98,16 +99,21 @@ def _meet(surface: Surface, at: Vector, way: Vector, sense: Array | float) -> tu
     nx, ny, nz = -c * x, -c * y, 1 - c * (1 + k) * z
     # The far half of a sphere, and the other sheet of a hyperboloid, are no part of the face.
     on_face = np.where(nz > 0, 1.0, np.nan)
-    unit = on_face / np.sqrt(nx * nx + ny * ny + nz * nz) if k else on_face
+    unit = on_face / np.sqrt(nx * nx + ny * ny + nz * nz) if _is_conic(k) else on_face
     return (x * on_face, y * on_face, z), (nx * unit, ny * unit, nz * unit)
+
+
+def _is_conic(k: Array | float) -> bool:
+    # A family of lenses may have one conic constant for each member.
+    return isinstance(k, np.ndarray) or k != 0
 
 
 def _conic_distance(c: float, k: float, at: Vector, way: Vector, sense: Array | float) -> Array:
     (x, y, z), (dx, dy, dz) = at, way
-    stretched = (1 + k) * z if k else z
+    stretched = (1 + k) * z if _is_conic(k) else z
     offset = c * (x * x + y * y + stretched * z) - 2 * z
     closing = dz - c * (x * dx + y * dy + stretched * dz)
-    bend = c * (1 + k * dz * dz) if k else c
+    bend = c * (1 + k * dz * dz) if _is_conic(k) else c
     root = sense * np.sqrt(closing * closing - bend * offset)
     # The two forms are equal; each loses its digits where the other keeps them.
     return np.where(closing * root >= 0, offset / (closing + root), (closing - root) / bend)
@@ -138,15 +144,16 @@ def _search(shape: Shape, at: Vector, way: Vector, rim: float) -> tuple[Vector, 
     return (at[0] * found, at[1] * found, at[2]), (-slope_x * unit, -slope_y * unit, unit)
 
 
-def _deflect(
+def deflect(
     surface: Surface,
     at: Vector,
     way: Vector,
     normal: Vector | None,
-    before: float,
-    after: float,
-    wavelength: float,
+    before: Array | float,
+    after: Array | float,
+    wavelength: Array | float,
 ) -> Vector:
+    """Return the rays' directions after the surface. Indices may differ from ray to ray."""
     dx, dy, dz = way
     if surface.focal_length:
         sense = np.sign(dz)
@@ -154,7 +161,8 @@ def _deflect(
         slope_y = (before * dy / dz - at[1] / surface.focal_length * sense) / after
         dz = sense / np.sqrt(1 + slope_x * slope_x + slope_y * slope_y)
         return slope_x * dz, slope_y * dz, dz
-    if before == after and not surface.is_mirror and not surface.grating:
+    is_same = before is after if isinstance(before, np.ndarray) else before == after
+    if is_same and not surface.is_mirror and not surface.grating:
         return way
     nx, ny, nz = normal or (np.zeros_like(dx), np.zeros_like(dx), np.ones_like(dx))
     ratio = before / after

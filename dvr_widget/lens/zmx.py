@@ -101,6 +101,7 @@ def _with_system(zmx: ZmxFile, system: System, surfaces: tuple[Surface, ...], fl
         primary=min(max(system.primary, 1), len(system.wavelengths)) - 1,
         aiming=system.aiming,
         telecentric=system.telecentric,
+        is_afocal=bool(zmx.header.option("FTYP", 7)),
         margin=zmx.header.value("SDMA", 3) * system.scale,
         margin_percent=zmx.header.value("SDMA", 1),
         unit=system.unit,

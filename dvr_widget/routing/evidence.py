@@ -2,6 +2,7 @@
 
 from dvr_widget.checks.clearance import Audit
 from dvr_widget.checks.first_order import FirstOrder
+from dvr_widget.checks.sensitivity import Sensitivity
 from dvr_widget.checks.shop_rules import Element, radius_of, steepness_of
 from dvr_widget.checks.spaces import Space
 from dvr_widget.records import Record
@@ -24,6 +25,7 @@ class Evidence(Record):
     spaces: tuple[Space, ...] = ()
     elements: tuple[Element, ...] = ()
     first_order: FirstOrder | None = None
+    sensitivity: tuple[Sensitivity, ...] = ()
 
 
 def describe_system(numbers: FirstOrder) -> str:
@@ -133,8 +135,10 @@ def gather(audit: Audit, finding: Finding, spaces: list[Space], is_thickness: bo
     notes = [
         f"Shop rule, glass {span(e.surfaces)}: {outlier.text}." for e in elements for outlier in e.outliers
     ]
+    runs = [audit.sensitivity[e.surfaces] for e in elements] if finding.direction == "too_thin" else []
     return Evidence(
-        lines=(*lines, *found, *notes),
+        lines=(*lines, *found, *notes, *map(str, runs)),
+        sensitivity=tuple(runs),
         answer=" ".join(found) if found and len(found) == len(answers) else None,
         spaces=tuple(spaces),
         elements=tuple(elements),

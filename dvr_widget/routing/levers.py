@@ -14,17 +14,21 @@ from dvr_widget.wording import mm, span
 Basis = Literal["floor", "ceiling", "suggestion"]
 
 # An optimiser parks a soft bound just short of its target, so targets lie past the limit.
-_PAST_FLOOR, _PAST_CEILING = 1.1, 0.95
+PAST_FLOOR, _PAST_CEILING = 1.1, 0.95
 # Where no limit decides, a step large enough to see.
 _THICKER, _THINNER, _FLATTER = 1.25, 0.8, 0.9
 _LEAST_AIM = 0.05
+# Against the weight of 1 that a stated target usually has.
+_WEIGHT = 0.1
 
 
 class Lever(Record):
     """One bound for the merit function: `operand` on `surface`, `sign` `target`.
 
     `target` is typed into OpticStudio, so it is in the lens file's own `unit` and has the file's sign.
-    `basis` says whether it follows from a limit or is only a starting value.
+    `basis` says whether it follows from a limit or is only a starting value, and `ask` is the question
+    to put to the designer when that limit is not their own. `place` is the space, or the face, that it mends;
+    `also` holds one lever for each other place with the same defect.
     """
 
     operand: str
@@ -35,12 +39,22 @@ class Lever(Record):
     unit: str
     basis: Basis
     text: str
+    place: tuple[int, ...]
+    weight: float = _WEIGHT
+    diameter_surface: int | None = None
+    ask: str | None = None
+    also: tuple["Lever", ...] = ()
+
+    def __str__(self) -> str:
+        more = "" if self.last_surface in (None, self.surface) else f" to {self.last_surface}"
+        return f"{self.operand} {self.surface}{more} {self.sign} {self.target:g} {self.unit}".rstrip()
 
 
 @dataclass(frozen=True)
 class _Maker:
     lens: Lens
     basis: Basis
+    place: tuple[int, ...]
 
     def lever(
         self,
@@ -67,6 +81,7 @@ class _Maker:
             unit=unit,
             basis=self.basis,
             text=text,
+            place=self.place,
         )
 
     def length(self, stem: str, surfaces: tuple[int, int], thicker: bool, value: float, text: str) -> Lever:
@@ -92,13 +107,13 @@ def thicken(audit: Audit, space: Space) -> list[Lever]:
     if space.center is None or space.least is None or space.floor is None:
         return []
     is_under = space.verdict == "under_floor"
-    make = _Maker(audit.lens, "floor" if is_under else "suggestion")
-    aim = max(space.floor * _PAST_FLOOR if is_under else space.least * _THICKER, _LEAST_AIM)
+    make = _Maker(audit.lens, "floor" if is_under else "suggestion", space.surfaces)
+    aim = max(space.floor * PAST_FLOOR if is_under else space.least * _THICKER, _LEAST_AIM)
     center = space.center + aim - space.least
     element = audit.element(space)
     diameter = element.diameter if element else None
     if diameter and not is_under and diameter / center > audit.rules.max_aspect:
-        center = diameter / audit.rules.max_aspect * _PAST_FLOOR
+        center = diameter / audit.rules.max_aspect * PAST_FLOOR
     name, (first, last) = f"{space.kind} {span(space.surfaces)}", space.surfaces
     levers = [
         make.length(
@@ -116,14 +131,19 @@ def thicken(audit: Audit, space: Space) -> list[Lever]:
             f"Hold thickness against diameter: divide CTVA {first} by DMVA {wider} with DIVI, "
             f"all at weight 0, and bound that row with OP{'GT' if direction > 0 else 'LT'}"
         )
-        levers.append(make.lever("CTVA/DMVA", first, direction > 0, direction * center / diameter, 0, text))
+        ratio = make.lever("CTVA/DMVA", first, direction > 0, direction * center / diameter, 0, text)
+        levers.append(ratio.model_copy(update={"diameter_surface": wider}))
+        if direction > 0:
+            text = f"The same in one row: hold the diameter of {name} to this many times its centre thickness"
+            levers.append(make.lever("MXDT", first, False, diameter / center, 0, text, first))
     levers += _ease(make, space, aim)
     if last == first + 1 and space.edge is not None and space.edge_own is not None:
         # ETGT reads each face at its own rim, so it must make up the audit's shortfall from its own reading.
         edge = max(aim, space.edge_own + aim - space.edge) if space.edge < aim else min(aim, space.edge_own)
         text = (
             f"Keep the edge of {name}; this operand reads each face at its own semi-diameter, "
-            f"where the edge is now {mm(space.edge_own)}"
+            f"where the edge is now {mm(space.edge_own)}, while the audit reads both "
+            f"at a height of {mm(space.edge_height)} and finds {mm(space.edge)}"
         )
         if edge > 0:
             levers.insert(
@@ -139,7 +159,8 @@ def _ease(make: _Maker, space: Space, aim: float) -> list[Lever]:
     front, back = (lens.surfaces[number] for number in space.surfaces)
     if not height or space.least is None:
         steepest = max(front, back, key=lambda face: abs(face.revolved.curvature) if face.revolved else 0.0)
-        return relax(lens, steepest.number) if space.kind == "glass" else []
+        eased_face = relax(lens, steepest.number) if space.kind == "glass" else []
+        return [lever.model_copy(update={"place": space.surfaces}) for lever in eased_face]
     direction = lens.directions[front.number]
     pinches = [
         (side * face.revolved.sag_at(height), face, face.revolved.curvature)
@@ -153,7 +174,9 @@ def _ease(make: _Maker, space: Space, aim: float) -> list[Lever]:
     eased = abs(curvature) - 2 * sag / (height**2 + sag**2) + 2 * less / (height**2 + less**2)
     if not 0 < eased < abs(curvature) or (space.center or 0.0) < min(aim, space.floor or 0.0):
         return [
-            _Maker(lens, "suggestion").flatter(face, curvature / 2, "; this alone will not make the room")
+            _Maker(lens, "suggestion", space.surfaces).flatter(
+                face, curvature / 2, "; this alone will not make the room"
+            )
         ]
     return [
         make.flatter(face, eased * curvature / abs(curvature), f", to leave {mm(aim)} at the narrowest place")
@@ -167,13 +190,13 @@ def thin(audit: Audit, space: Space) -> list[Lever]:
     ceiling, surfaces, now = space.ceiling, space.surfaces, space.center
     if ceiling and ceiling.is_exceeded:
         make, surfaces, now, aim = (
-            _Maker(audit.lens, "ceiling"),
+            _Maker(audit.lens, "ceiling", space.surfaces),
             ceiling.surfaces,
             ceiling.value,
             ceiling.limit * _PAST_CEILING,
         )
     else:
-        make, aim = _Maker(audit.lens, "suggestion"), now * _THINNER
+        make, aim = _Maker(audit.lens, "suggestion", space.surfaces), now * _THINNER
     text = f"Take the centre of {space.kind} {span(surfaces)} from {mm(now)} to {mm(aim)}"
     if space.least is not None and space.floor is not None and space.least - (now - aim) < space.floor:
         text += ", with new curves, or it will break its floor"
@@ -187,8 +210,21 @@ def relax(lens: Lens, number: int, least_steepness: float = 0.0) -> list[Lever]:
         return []
     steepness = steepness_of(face)
     share = (
-        min(_FLATTER, steepness / (least_steepness * _PAST_FLOOR))
+        min(_FLATTER, steepness / (least_steepness * PAST_FLOOR))
         if steepness and least_steepness
         else _FLATTER
     )
-    return [_Maker(lens, "suggestion").flatter(face, face.revolved.curvature * share, "")]
+    return [_Maker(lens, "suggestion", (number,)).flatter(face, face.revolved.curvature * share, "")]
+
+
+def reverse(lens: Lens, number: int) -> list[Lever]:
+    """The lever for a surface that may bend the wrong way."""
+    shape = lens.surfaces[number].revolved
+    if shape is None or not shape.curvature or not lens.is_face(number):
+        return []
+    text = f"Take surface {number}, of radius {mm(1 / shape.curvature)}, through flat to the other sign"
+    is_negative = shape.curvature < 0
+    make = _Maker(lens, "suggestion", (number,))
+    return [
+        make.lever("CVGT" if is_negative else "CVLT", number, is_negative, -shape.curvature / 10, -1, text)
+    ]

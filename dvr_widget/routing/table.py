@@ -7,8 +7,9 @@ from dvr_widget.checks.clearance import Audit
 from dvr_widget.checks.spaces import Space
 from dvr_widget.review.findings import Finding, Source
 from dvr_widget.routing.evidence import Evidence, gather
-from dvr_widget.routing.levers import Lever, relax, thicken, thin
+from dvr_widget.routing.levers import Lever
 from dvr_widget.routing.notes import holds_measurement
+from dvr_widget.routing.offers import for_face, for_room, for_trim
 from dvr_widget.wording import mm, numbered, span
 
 Status = Literal[
@@ -74,10 +75,7 @@ def route(
     else:
         status, summary = "SUGGESTION", "No tool can settle this one; it is yours to judge."
         evidence = gather(audit, finding, _nearby(audit, finding.stamps), is_thickness=False)
-        if finding.direction == "steep_bend":
-            levers = [
-                lever for n in finding.stamps for lever in relax(audit.lens, n, audit.rules.min_steepness)
-            ]
+        levers = [lever for n in finding.stamps for lever in for_face(audit, n, finding.direction)]
     if finding.config not in (None, audit.lens.config) and status != "DROPPED":
         summary += (
             f" The finding names configuration {finding.config}, "
@@ -121,7 +119,7 @@ def _named(audit: Audit, stamps: tuple[int, ...], medium: str) -> list[Space]:
 
 def _thickness(finding: Finding, audit: Audit) -> tuple[Status, str, Evidence, list[Lever]]:
     medium, wants_more = _MEDIUM[finding.direction], finding.direction in _WANTS_MORE
-    pull = thicken if wants_more else thin
+    pull = for_room if wants_more else for_trim
     named = _named(audit, finding.stamps, medium)
     if not named:
         nearby = _nearby(audit, finding.stamps)

@@ -1,0 +1,141 @@
+"""How much each element's errors of making blur the image, with the focus set again each time."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from dvr_widget.checks.performance import Beam, find_beam
+from dvr_widget.lens.family import Family, why_no_family
+from dvr_widget.lens.prescription import Lens
+from dvr_widget.lens.shapes import Array
+from dvr_widget.records import Record
+from dvr_widget.wording import count, mm, span
+
+Error = Literal["thickness", "radius", "irregularity"]
+
+THICKNESS = 0.05
+RADIUS = 0.001
+# A fringe is half a wave of the helium-neon line. A flat has no radius, so it gets fringes of power.
+FRINGE = 632.8e-6 / 2
+IRREGULARITY, FLATNESS = 0.5, 3.0
+_RINGS, _ARMS = 4, 6
+# Arrays of about this many rays stay in the processor's cache.
+_RAYS_AT_ONCE = 12_000
+
+
+class Perturbation(Record):
+    """`growth` is what the worse sign of one error adds to the RMS spot, in mm."""
+
+    error: Error
+    surface: int
+    growth: float | None
+
+
+class Sensitivity(Record):
+    """One element's run. With a `limitation` it could not be made, and its numbers are None.
+
+    `nominal` is the RMS spot over all fields at best focus, and `growth` the root sum square of the
+    perturbations' growths, in mm. `rank` 1 is the most sensitive of `n_elements`.
+    """
+
+    surfaces: tuple[int, int]
+    n_elements: int
+    nominal: float | None = None
+    growth: float | None = None
+    rank: int | None = None
+    perturbations: tuple[Perturbation, ...] = ()
+    limitation: str | None = None
+
+    def __str__(self) -> str:
+        name = f"Sensitivity of glass {span(self.surfaces)}"
+        if self.growth is None:
+            return f"{name} was not measured: {self.limitation}."
+        parts = ", ".join(
+            f"{p.error}{'' if p.error == 'thickness' else f' of {p.surface}'} "
+            f"{1000 * (p.growth or 0.0):+.2g} µm"
+            for p in self.perturbations
+        )
+        return (
+            f"{name} ranks {self.rank} of {count(self.n_elements, 'element')}, most sensitive first. "
+            f"Errors of {mm(THICKNESS)}, {RADIUS:.1%} of radius and {IRREGULARITY:g} fringe change the "
+            f"refocused RMS spot of {1000 * (self.nominal or 0.0):.3g} µm by: {parts}."
+        )
+
+
+def run_sensitivity(lens: Lens, elements: Sequence[tuple[int, int]]) -> list[Sensitivity]:
+    """Perturb each element, given by its faces, one error at a time."""
+    beam = why_no_family(lens) or find_beam(lens)
+    if isinstance(beam, str):
+        why = f"the lens cannot be toleranced here, since {beam}"
+        return [Sensitivity(surfaces=faces, n_elements=len(elements), limitation=why) for faces in elements]
+    errors = list(dict.fromkeys(error for faces in elements for error in _errors(lens, faces)))
+    spots = _refocused_spots(beam, errors)
+    growths = dict(zip(errors, spots[1:].reshape(-1, 2).max(1) - spots[0], strict=True))
+    totals = {
+        faces: float(np.linalg.norm(np.maximum([growths[error] for error in _errors(lens, faces)], 0)))
+        for faces in elements
+    }
+    ranked = sorted(
+        (faces for faces in elements if np.isfinite(totals[faces])), key=lambda faces: -totals[faces]
+    )
+    return [
+        Sensitivity(
+            surfaces=faces,
+            n_elements=len(ranked),
+            nominal=float(spots[0]),
+            growth=totals[faces],
+            rank=ranked.index(faces) + 1,
+            perturbations=tuple(
+                Perturbation(error=error, surface=number, growth=float(growths[error, number]))
+                for error, number in _errors(lens, faces)
+            ),
+        )
+        if faces in ranked
+        else Sensitivity(surfaces=faces, n_elements=len(ranked), limitation="rays fail once it is perturbed")
+        for faces in elements
+    ]
+
+
+def _errors(lens: Lens, faces: tuple[int, int]) -> list[tuple[Error, int]]:
+    polished = [n for n in faces if n != lens.image and lens.surfaces[n].semi_diameter]
+    kinds: tuple[Error, ...] = ("radius", "irregularity")
+    return [("thickness", faces[0]), *((kind, number) for kind in kinds for number in polished)]
+
+
+def _refocused_spots(beam: Beam, errors: list[tuple[Error, int]]) -> Array:
+    """Return the nominal spot, then each error's spot for one sign and for the other."""
+    lens = beam.launcher.lens
+    rays = beam.spot_rays(_RINGS, _ARMS)[0]
+    bundle = beam.bundle(rays)
+    shares = np.array([max(lens.fields[field].weight, 0.0) for field in beam.lit])
+    shares = np.sqrt(shares / shares.sum() if shares.any() else np.full(len(shares), 1 / len(shares)))[
+        :, None
+    ]
+    cases = [(("thickness", 1), 0), *((error, sign) for error in errors for sign in (1, -1))]
+    at_once, spots = max(1, _RAYS_AT_ONCE // rays.weights.size), []
+    for start in range(0, len(cases), at_once):
+        some = cases[start : start + at_once]
+        family = Family.of(lens, len(some))
+        for member, ((error, number), sign) in enumerate(some):
+            _perturb(family, member, error, number, sign)
+        traced = family.trace(bundle, family.paraxial(beam.launcher.model.indices)[0])
+        dx, dy, dz = traced.way
+        miss = (rays.about_centroid(traced.x, traced.y) * shares).reshape(len(some), -1)
+        slope = (rays.about_centroid(dx / dz, dy / dz) * shares).reshape(len(some), -1)
+        # Each ray's miss is linear in the focus shift, so best focus is a least-squares fit.
+        shift = (miss * slope).sum(1, keepdims=True) / (slope * slope).sum(1, keepdims=True)
+        spots.append(np.linalg.norm(miss - shift * slope, axis=1))
+    return np.concatenate(spots)
+
+
+def _perturb(family: Family, member: int, error: str, number: int, sign: int) -> None:
+    cell = number, member
+    if error == "thickness":
+        family.thickness[cell] += sign * THICKNESS
+    elif error == "irregularity":
+        family.irregularity[cell] = sign * IRREGULARITY * FRINGE
+    elif family.curvature[cell]:
+        family.curvature[cell] /= 1 + sign * RADIUS
+    else:
+        family.curvature[cell] = sign * 2 * FLATNESS * FRINGE / family.size[cell] ** 2

@@ -1,0 +1,120 @@
+"""Levers as offered: across every place with the same defect, and asking for any limit not stated."""
+
+from collections.abc import Sequence
+from math import isfinite
+from numbers import Real
+
+from dvr_widget.checks.clearance import Audit
+from dvr_widget.checks.shop_rules import steepness_of
+from dvr_widget.checks.spaces import Space
+from dvr_widget.errors import DvrError
+from dvr_widget.routing.levers import Lever, relax, reverse, thicken, thin
+from dvr_widget.wording import mm
+
+_RATIOS = ("MXDT", "CTVA/DMVA")
+
+
+def for_room(audit: Audit, space: Space) -> list[Lever]:
+    """Levers for glass that is too thin or air that is too tight."""
+    alike = [thicken(audit, other) for other in _others(audit, space) if _is_as_thin(audit, space, other)]
+    return [_offered(audit, lever, space, alike) for lever in thicken(audit, space)]
+
+
+def for_trim(audit: Audit, space: Space) -> list[Lever]:
+    """Levers for glass that is too thick or air that is too generous."""
+    over = [other for other in _others(audit, space) if other.ceiling and other.ceiling.is_exceeded]
+    alike = [thin(audit, other) for other in over] if space.ceiling and space.ceiling.is_exceeded else []
+    return [_offered(audit, lever, space, alike) for lever in thin(audit, space)]
+
+
+def for_face(audit: Audit, number: int, direction: str) -> list[Lever]:
+    lens, limit = audit.lens, audit.rules.min_steepness
+    if direction == "wrong_sign_suspected":
+        return [_offered(audit, lever, None, []) for lever in reverse(lens, number)]
+    if direction != "steep_bend":
+        return []
+    faces = [face for face in lens.surfaces[1:-1] if face.number != number and lens.is_face(face.number)]
+    alike = [relax(lens, face.number, limit) for face in faces if (steepness_of(face) or limit) < limit]
+    return [_offered(audit, lever, None, alike) for lever in relax(lens, number, limit)]
+
+
+def _others(audit: Audit, space: Space) -> list[Space]:
+    return [other for other in audit.clearance.spaces if other.kind == space.kind and other is not space]
+
+
+def _is_as_thin(audit: Audit, space: Space, other: Space) -> bool:
+    if "under_floor" in (space.verdict, other.verdict):
+        return space.verdict == other.verdict
+    ours, theirs = (
+        {outlier.rule for outlier in element.outliers} if (element := audit.element(each)) else set()
+        for each in (space, other)
+    )
+    return bool(ours & theirs & {"aspect", "blank_edge"})
+
+
+def _offered(audit: Audit, lever: Lever, space: Space | None, alike: Sequence[list[Lever]]) -> Lever:
+    """Each other place gets the same operand where that would mend it, and else its own first lever."""
+    limits, ask = audit.clearance.limits, None
+    if lever.basis == "suggestion":
+        ask = "No stated limit decides this, so the target is only a suggestion. What is your limit?"
+    elif lever.basis == "floor" and space and space.kind != "cement" and limits.is_default(space.kind):
+        ask = (
+            f"The floor of {mm(space.floor)} is a default, so the target is only a suggestion. "
+            f"What is the thinnest {space.kind} that you accept?"
+        )
+    also = [
+        next((each for each in levers if _family(each) == _family(lever) and _mends(each, levers)), levers[0])
+        for levers in alike
+        if levers
+    ]
+    return lever.model_copy(update={"ask": ask, "also": tuple(also)})
+
+
+def _family(lever: Lever) -> str:
+    return lever.operand if lever.operand in _RATIOS else lever.operand[:2].replace("TT", "CT")
+
+
+def _mends(lever: Lever, levers: list[Lever]) -> bool:
+    # An edge lever comes first where the edge is what is thin.
+    return lever is levers[0] if _family(lever) == "ET" else lever.basis == levers[0].basis
+
+
+def pick(levers: Sequence[Lever], choice: object, target: object = None) -> list[Lever]:
+    """Return the lever chosen by its index or its operand, then those that go with it.
+
+    `target` replaces the chosen lever's own. The others follow it where it asks more of them than theirs do,
+    if they bound the same thing; a curvature belongs to one face alone.
+    """
+    if not levers:
+        raise DvrError(
+            "lever_unknown", "This finding has no lever; change the lens yourself, or judge it as it is."
+        )
+    named = (at for at, lever in enumerate(levers) if lever.operand == str(choice).upper())
+    at = choice if isinstance(choice, int) and not isinstance(choice, bool) else next(named, -1)
+    if not 0 <= at < len(levers):
+        offered = ", ".join(f"{at} ({lever.operand})" for at, lever in enumerate(levers))
+        raise DvrError(
+            "lever_unknown", f"This finding has no lever {str(choice)[:30]}; choose from {offered}."
+        )
+    lever = levers[at]
+    if target is None or target == lever.target:
+        return [lever, *lever.also]
+    value = float(target) if isinstance(target, Real) and not isinstance(target, bool) else 0.0
+    is_length = _family(lever) != "CV"
+    is_number = (
+        isinstance(target, Real) and not isinstance(target, bool) and isfinite(value) and abs(value) < 1e6
+    )
+    if not is_number or (is_length and value * lever.target <= 0):
+        raise DvrError(
+            "bad_target",
+            f"{lever.operand} cannot have the target {str(target)[:30]}; "
+            f"give a number such as {lever.target:g}"
+            f"{', with that sign' if is_length else ''}{f', in {lever.unit}' if lever.unit else ''}.",
+        )
+    stricter = max if lever.sign == ">=" else min
+    return [lever.model_copy(update={"target": value, "ask": None})] + [
+        other.model_copy(update={"target": stricter(other.target, value)})
+        if is_length and (other.operand, other.sign) == (lever.operand, lever.sign)
+        else other
+        for other in lever.also
+    ]

@@ -1,0 +1,1 @@
+"""Trying a lever, and the unattended steer."""

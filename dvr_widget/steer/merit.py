@@ -1,0 +1,205 @@
+"""The merit function of one round, and the step that minimises it."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dvr_widget.checks.performance import MARGINAL, Beam, Performance
+from dvr_widget.checks.targets import Target
+from dvr_widget.errors import DvrError
+from dvr_widget.lens.family import Family, Traced
+from dvr_widget.lens.pupil import launch
+from dvr_widget.lens.shapes import FLAT, Array
+from dvr_widget.steer.bounds import Bound, Gauge
+from dvr_widget.steer.sizes import Sizes
+from dvr_widget.steer.variables import Freedom
+
+# Weights are against a spot term that starts at about 1, per unit of relative error.
+_TARGET = 300.0
+_DISTORTION = 10.0
+_BOUND = 5.0
+_IMAGE_HEIGHT = 100.0
+_LENGTH = 5.0
+_PUPIL = 3.0
+_DAMPING = 0.7
+# A designer who flags variables means them to move.
+_DAMPING_FLAGGED = 0.02
+# A soft bound settles a little short, so it is aimed this share of its size further.
+_OVERSHOOT = 0.03
+_TARGET_OVERSHOOT = 5e-4
+_NUDGE = 1e-7
+_MOST_STEPS = 60
+_SETTLED = 1e-3
+
+
+def stopped() -> DvrError:
+    return DvrError("cancelled", "The optimisation was cancelled, and nothing was saved or recorded.")
+
+
+@dataclass(frozen=True)
+class Emphasis:
+    """What a round leans on, after the last one fell short."""
+
+    bounds: float = 1.0
+    spots: float = 1.0
+
+
+class Merit:
+    """Residuals for a family of lenses near the one that `beam` goes through."""
+
+    def __init__(
+        self,
+        freedom: Freedom,
+        beam: Beam,
+        now: Performance,
+        sizes: Sizes,
+        bounds: Sequence[Bound],
+        targets: Sequence[Target],
+        emphasis: Emphasis,
+        is_flagged: bool,
+    ) -> None:
+        self.freedom, self.beam, self.now, self.sizes, self.targets = freedom, beam, now, sizes, targets
+        self.emphasis, self.is_flagged = emphasis, is_flagged
+        lens = self.lens = freedom.lens
+        is_aspheric = any((s.revolved or FLAT).terms for s in lens.surfaces)
+        is_whole = bool((beam.pupil.light > 0.99).all())
+        self._rays = beam.spot_rays(4 if is_aspheric or not is_whole else 3, 3 if is_whole else 4)[0]
+        rim = sizes.beam.pupil.rim
+        rim = launch(beam.launcher, rim[:, :, :: rim.shape[2] // (2 if beam.pupil.is_half else 4)])
+        watched = np.hstack(
+            [rim[:, np.isfinite(beam.launcher.trace(rim).points[-1, 0])], MARGINAL, beam.chiefs]
+        )
+        self._bundle, self._watched, self._chiefs = (
+            beam.bundle(self._rays, watched),
+            watched.shape[1],
+            len(beam.lit),
+        )
+        spots = np.array([now.spots[field] or 0.0 for field in beam.lit])
+        worst = max(spots.max(), 1e-5)
+        # The worst field is the one that is judged, so it counts for more.
+        shares = 0.5 + (spots / worst) ** 2
+        self._gain = (np.sqrt(shares / shares.sum()) * emphasis.spots / worst)[:, None]
+        self._last_face = max((n for n in range(1, lens.image) if lens.is_face(n)), default=1)
+
+        start = Family.of(lens)
+        self._gauge = Gauge(bounds)
+        self._side = np.array([1.0 if bound.at_least else -1.0 for bound in bounds])[:, None]
+        self._scale = np.array([self._scale_of(bound, start) for bound in bounds])[:, None]
+        self._aim = (
+            np.array([bound.value for bound in bounds])[:, None] + self._side * self._scale * _OVERSHOOT
+        )
+        self._start = start.trace(self._bundle, start.paraxial(beam.launcher.model.indices)[0], self._watched)
+
+    @staticmethod
+    def _scale_of(bound: Bound, start: Family) -> float:
+        """Return the error in a bound that counts as large."""
+        size, value = float(start.size[bound.first, 0]) or 1.0, abs(bound.value)
+        if bound.measure == "slope":
+            return 0.3
+        if bound.measure == "ratio":
+            return max(value, 0.01)
+        if bound.measure == "curvature":
+            return max(value / 3, 0.01 / size)
+        return max(min(value, 0.2 * size + 0.05 * value), 0.01 * size)
+
+    def _footprint(self, traced: Traced) -> Array:
+        return np.asarray(np.fmax.reduce(traced.heights[:, :, : -self._chiefs - 1], axis=2, initial=1e-9))
+
+    def residuals(self, steps: Array) -> Array:
+        """Take `[variable, member]` to `[residual, member]`."""
+        family, first, start = self.freedom.family(steps), self.now, self._start
+        heights, angles = family.paraxial(self.beam.launcher.model.indices)
+        traced = family.trace(self._bundle, heights, self._watched)
+        errors = self._rays.about_centroid(traced.x, traced.y)
+        footprint = self._footprint(traced)
+        followed = family.size * footprint / self._footprint(start)
+        family.size = self.sizes.picked_up(
+            np.where(self.sizes.is_roomy[:, None], np.fmax(family.size, footprint), followed)
+        )
+        shortfall = (self._aim - self._gauge.read(family)) * self._side / self._scale
+
+        chiefs = slice(-self._chiefs, None)
+        zoom = -1 / angles[-1, 0] / first.efl if first.efl else np.ones(steps.shape[1])
+        image = traced.heights[-1, :, chiefs].T / zoom
+        values = self._values(family, traced, zoom, image)
+        parts = [
+            (errors * self._gain).reshape(steps.shape[1], -1).T,
+            np.maximum(shortfall, 0) * _BOUND * self.emphasis.bounds,
+            steps * (_DAMPING_FLAGGED if self.is_flagged else _DAMPING),
+            *(
+                self._pull(target, values[target.quantity])
+                for target in self.targets
+                if target.quantity in values
+            ),
+        ]
+        was = start.heights[-1, :, chiefs].T
+        held = [(image - was) / max(np.fmax.reduce(was.ravel()), 1e-3) * _IMAGE_HEIGHT]
+        if self.beam.launcher.aimed:
+            # Rays follow the paraxial pupil only, so the real one must not stray far from it within a round.
+            drift = (traced.at_stop - start.at_stop)[:, chiefs].T
+            held.append(drift / abs(self.beam.launcher.stop_radius[1, 0]) * _PUPIL)
+        if not self.is_flagged:
+            stated = {target.quantity for target in self.targets}
+            lengths = (name for name in ("total_track", "back_focus") if name not in stated)
+            held += [
+                (values[name] - (getattr(first, name) or 0.0)) / first.total_track * _LENGTH
+                for name in lengths
+            ]
+        return np.vstack([*parts, *(np.where(np.isfinite(each), each, 0.0) for each in held)])
+
+    def _values(self, family: Family, traced: Traced, zoom: Array, image: Array) -> dict[str, Array]:
+        now, vertex = self.now, np.vstack([0 * zoom, family.thickness[1:-1].cumsum(0)])
+        values = {
+            "total_track": np.ptp(vertex, axis=0),
+            "back_focus": np.abs(vertex[-1] - vertex[self._last_face - 1]),
+        }
+        if now.efl:
+            values["efl"] = now.efl * zoom
+        if now.f_number:
+            values["f_number"] = now.f_number * (zoom if self.lens.aperture_kind != "f_number" else zoom**0)
+        if now.working_f_number:
+            marginal = -self._chiefs - 1
+            values["working_f_number"] = (
+                now.working_f_number * self._start.way[1][0, marginal] / traced.way[1][:, marginal]
+            )
+        if now.distortion is not None:
+            values["distortion"] = np.nan_to_num(100 * np.abs(image / self.beam.ideal_heights[:, None] - 1))
+        return values
+
+    def _pull(self, target: Target, found: Array) -> Array:
+        error = (found - target.value) / abs(target.value or 1.0)
+        weight, overshoot = (
+            (_DISTORTION, _OVERSHOOT) if target.quantity == "distortion" else (_TARGET, _TARGET_OVERSHOOT)
+        )
+        if target.sign != "=":
+            overshoot *= not target.quantity.endswith("f_number")
+            error = np.maximum((error if target.sign == "<=" else -error) + overshoot, 0)
+        # Targets outrank bounds, however firm those have become.
+        return error * weight * max(self.emphasis.bounds, self.emphasis.spots)
+
+    def minimise(self, cancel: threading.Event) -> Array | None:
+        """Return the best step found; None if the rays fail where it starts."""
+        from scipy.optimize import least_squares  # slow to import
+
+        count = len(self.freedom.variables)
+        nudges = np.hstack([np.zeros((count, 1)), _NUDGE * np.eye(count)])
+
+        def residuals(step: Array) -> Array:
+            if cancel.is_set():
+                raise stopped()
+            return self.residuals(step[:, None])[:, 0]
+
+        def slopes(step: Array) -> Array:
+            found = self.residuals(step[:, None] + nudges)
+            change = (found[:, 1:] - found[:, :1]) / _NUDGE
+            return np.where(np.isfinite(change), change, 0.0)
+
+        with np.errstate(all="ignore"):
+            if not np.isfinite(residuals(np.zeros(count))).all():
+                return None
+            best: Array = least_squares(
+                residuals, np.zeros(count), slopes, x_scale=0.05, ftol=_SETTLED, max_nfev=_MOST_STEPS
+            ).x
+        return best

@@ -1,0 +1,120 @@
+"""The table of a trial: each measure before, without the lever and with it."""
+
+from collections.abc import Callable, Sequence
+from math import isfinite
+
+from dvr_widget.checks.shop_rules import radius_of
+from dvr_widget.checks.spaces import Space
+from dvr_widget.checks.targets import NAMES, Quantity, Target
+from dvr_widget.lens.family import Family
+from dvr_widget.records import Record
+from dvr_widget.routing.levers import Lever
+from dvr_widget.steer.bounds import Gauge, bound_of, reading
+from dvr_widget.steer.optimise import State
+from dvr_widget.wording import mm, span
+
+States = tuple[State, State | None, State]
+
+_UNITS: dict[Quantity, str] = {"f_number": "", "working_f_number": "", "distortion": "%"}
+
+
+class Reading(Record):
+    """One measure, in `unit`.
+
+    `is_met` holds `after` against `limit`; it is None with no limit or no value.
+    """
+
+    name: str
+    unit: str
+    before: float | None
+    without_lever: float | None
+    after: float | None
+    limit: str | None = None
+    is_met: bool | None = None
+
+    def written(self, value: float | None) -> str:
+        if value is None:
+            return "not measured"
+        if self.name == NAMES["rms_spot"]:
+            return f"{1000 * value:.4g} µm"
+        return mm(value) if self.unit == "mm" else f"{value:.4g} {self.unit}".replace(" %", "%").rstrip()
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.written(self.before)} to {self.written(self.after)}"
+
+
+def _read(
+    name: str,
+    unit: str,
+    states: States,
+    measure: Callable[[State], float | None],
+    limit: str | None = None,
+    is_met: bool | None = None,
+) -> Reading:
+    found = (None if state is None else measure(state) for state in states)
+    before, without, after = (value if value is not None and isfinite(value) else None for value in found)
+    return Reading(
+        name=name, unit=unit, before=before, without_lever=without, after=after, limit=limit, is_met=is_met
+    )
+
+
+def space_in(state: State, place: tuple[int, ...]) -> Space | None:
+    return next((space for space in state.audit.clearance.spaces if space.surfaces == place), None)
+
+
+def of_place(place: tuple[int, ...], states: States) -> list[Reading]:
+    """Read what a finding is about: a face's radius, or a space's thickness and proportion."""
+    space = space_in(states[0], place)
+    if space is None:
+        return [
+            _read(
+                f"radius of surface {place[0]}",
+                "mm",
+                states,
+                lambda s: radius_of(s.audit.lens.surfaces[place[0]]),
+            )
+        ]
+    name, now = f"{space.kind} {span(place)}", space_in(states[2], place)
+    verdict = {"meets_floor": True, "under_floor": False}.get(now.verdict) if now else None
+
+    def aspect(state: State) -> float | None:
+        return next((e.aspect for e in state.audit.clearance.elements if e.surfaces == place), None)
+
+    def thickness(which: str) -> Callable[[State], float | None]:
+        return lambda state: getattr(space_in(state, place), which, None)
+
+    return [
+        _read(f"least of {name}", "mm", states, thickness("least"), f">= {mm(space.floor)}", verdict),
+        _read(f"centre of {name}", "mm", states, thickness("center")),
+        *([_read(f"diameter over centre of {name}", "", states, aspect)] if space.kind == "glass" else []),
+    ]
+
+
+def is_obeyed(lever: Lever, state: State) -> bool:
+    bound = bound_of(lever, state.audit.lens)
+    return bound.holds(float(Gauge([bound]).read(Family.of(state.audit.lens))[0, 0]))
+
+
+def of_lever(lever: Lever, states: States) -> Reading:
+    limit = f"{lever.sign} {lever.target:g} {lever.unit}".rstrip()
+    name = f"{lever.operand} {lever.surface}"
+    return _read(
+        name, lever.unit, states, lambda s: reading(lever, s.audit.lens), limit, is_obeyed(lever, states[2])
+    )
+
+
+def of_system(targets: Sequence[Target], states: States) -> list[Reading]:
+    """Read every quantity that can be a target, whether it is one or not."""
+    readings = []
+    for quantity, name in NAMES.items():
+        own = [target for target in targets if target.quantity == quantity]
+        if own or quantity != "working_f_number":
+            misses = [target.miss(states[2].performance) for target in own]
+            limit = ", ".join(str(target).removeprefix(f"{name} ") for target in own) or None
+            is_met = None if not own or None in misses else not any(misses)
+            readings.append(_read(name, _UNITS.get(quantity, "mm"), states, _getter(quantity), limit, is_met))
+    return readings
+
+
+def _getter(quantity: Quantity) -> Callable[[State], float | None]:
+    return lambda state: getattr(state.performance, quantity)
