@@ -5,11 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
-from dvr_widget.checks.limits import Limits
+from dvr_widget.checks.limits import Asked, Limits
 from dvr_widget.checks.shop_rules import ShopRules, read_shop_rules
 from dvr_widget.errors import DvrError
 from dvr_widget.lens.catalogues import GlassPaths
 from dvr_widget.lens.inputs import open_lens
+from dvr_widget.lens.source import LensFile
 from dvr_widget.recordings import find_recording
 from dvr_widget.review.binding import require_intent, require_picture, require_seq
 from dvr_widget.review.findings import Source, read_findings
@@ -20,6 +21,7 @@ from dvr_widget.store.candidates import Draft, add_candidate, find_same, open_ca
 from dvr_widget.store.design import checked_name, checked_text
 from dvr_widget.store.gate import open_findings, require_answers
 from dvr_widget.store.judgments import add_findings, add_judgment, add_silence, check_request
+from dvr_widget.store.origin import Origin
 from dvr_widget.store.promotion import add_promotion, audit_every_config, limits_by_config
 from dvr_widget.store.records import DesignStatus, Envelope, Judgment, Promotion, Recorded, ReviewOutcome
 from dvr_widget.workspace_levers import LeverMethods
@@ -75,13 +77,31 @@ class Workspace(LeverMethods):
             Your own .agf catalogues, or folders of them.
         """
         file = open_lens(lens, glass)
-        config = file.records.checked_config(config)
-        name = checked_name(Path(file.name).stem if design_name is None else design_name)
+        name = Path(file.name).stem if design_name is None else design_name
         asked = {"min_air": min_air, "min_glass": min_glass, "max_air": max_air, "max_glass": max_glass}
+        origin = Origin.of(file, glass)
+        return self._save(file, name, label, config, asked, render=render, judgment=judgment, origin=origin)
+
+    def _save(
+        self,
+        file: LensFile,
+        name: str,
+        label: str,
+        config: int | None,
+        limits: Asked | Limits,
+        *,
+        render: bool = True,
+        judgment: Mapping[str, Any] | None = None,
+        origin: Origin | None = None,
+    ) -> Envelope:
+        """`limits` are either whole, or changes to those that the design has."""
+        config, name = file.records.checked_config(config), checked_name(name)
         rules_path = self.folder / SHOP_RULES_FILE
         rules = read_shop_rules(rules_path) if rules_path.is_file() else ShopRules()
         with self._design(name) as design:
-            draft = Draft(file, config, (design.limits(config) or Limits()).overridden(asked), rules)
+            if not isinstance(limits, Limits):
+                limits = (design.limits(config) or Limits()).overridden(limits)
+            draft = Draft(file, config, limits, rules)
             same = find_same(design, draft, render)
             request = None if judgment is None else check_request(design, judgment)
         prepared = (same, None) if same else prepare(draft, name, checked_text(label, "label"), render)
@@ -89,6 +109,8 @@ class Workspace(LeverMethods):
             # Another kernel may have saved the same lens while this one was drawing it.
             envelope = same or find_same(design, draft, render) or add_candidate(design, draft, *prepared)
             design.set_limits(config, draft.limits)
+            if origin:
+                origin.keep(design)
             if request:
                 add_judgment(design, envelope, request)
         return envelope
@@ -103,7 +125,7 @@ class Workspace(LeverMethods):
             candidate = open_candidate(design, design.last_seq() if seq is None else require_seq(seq))
             if intent:
                 design.set("intent", require_intent(checked_text(intent, "intent")))
-        return ReviewWidget._on(self, candidate.envelope, candidate.png, reviewer)
+        return ReviewWidget._on(self, candidate, reviewer)
 
     def review(
         self,
@@ -138,7 +160,9 @@ class Workspace(LeverMethods):
             intent = require_intent(checked_text(design_intent, "intent"))
         chosen = choose_reviewer(reviewer)
         if chosen == "replay":
-            chosen = ReplayReviewer(find_recording(candidate.envelope, self.status(design_name).reviews))
+            with self._design(design_name) as design:
+                own = design.reviews(candidate.envelope.seq)
+            chosen = ReplayReviewer(find_recording(candidate.envelope, own))
         review, routes = conduct(
             candidate,
             chosen,
@@ -155,7 +179,7 @@ class Workspace(LeverMethods):
             if intent:
                 design.set("intent", intent)
             design.append("reviews", review)
-            return ReviewOutcome(**dict(design.reviews()[-1]), routes=routes)
+            return ReviewOutcome(**dict(design.reviews(review.seq, last=1)[0]), routes=routes)
 
     def _screen(self, design_name: str, seq: int) -> None:
         self.review(design_name, seq, reviewer="screen")
@@ -229,7 +253,7 @@ class Workspace(LeverMethods):
         candidate = self._candidate(design_name, seq)
         reason = None if reason is None else checked_text(reason, "reason").strip() or None
         with self._design(design_name) as design:
-            require_answers(design.findings(), design.judgments())
+            require_answers(design.standing("open"))
             limits = limits_by_config(design, candidate)
         audits = audit_every_config(candidate, limits)
         with self._design(design_name, write=True) as design:

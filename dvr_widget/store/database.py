@@ -15,7 +15,8 @@ FILE_NAME = "record.sqlite"
 _APPLICATION_ID = int.from_bytes(b"DVRW")
 _PATIENCE = 30.0
 
-# Each `record` column is the JSON of one class in store/records.py. Rows are added, never changed.
+# Each `record` column is the JSON of one class in store/records.py. Rows are added, never changed,
+# except in `standing`: an index of each finding's answer, which the other tables determine.
 _TABLES = """
 CREATE TABLE candidates (
     design TEXT NOT NULL, seq INTEGER NOT NULL, identity TEXT NOT NULL,
@@ -27,14 +28,22 @@ CREATE TABLE settings (
 CREATE INDEX settings_by_name ON settings (design, name);
 CREATE TABLE findings (
     id INTEGER PRIMARY KEY, design TEXT NOT NULL, seq INTEGER NOT NULL,
-    finding_id TEXT NOT NULL, dropped INTEGER NOT NULL, record TEXT NOT NULL,
+    finding_id TEXT NOT NULL, dropped INTEGER NOT NULL, place TEXT NOT NULL, record TEXT NOT NULL,
     UNIQUE (design, finding_id, seq, dropped));
+CREATE INDEX findings_by_seq ON findings (design, seq);
+CREATE INDEX findings_by_place ON findings (design, place, seq);
+CREATE TABLE standing (
+    design TEXT NOT NULL, finding_id TEXT NOT NULL, seq INTEGER NOT NULL,
+    finding INTEGER NOT NULL, judgment INTEGER, state TEXT NOT NULL,
+    PRIMARY KEY (design, finding_id));
+CREATE INDEX standing_by_state ON standing (design, state, seq);
+CREATE INDEX standing_by_judgment ON standing (judgment);
 CREATE TABLE judgments (
     id INTEGER PRIMARY KEY, design TEXT NOT NULL, seq INTEGER NOT NULL, record TEXT NOT NULL);
-CREATE INDEX judgments_by_design ON judgments (design);
+CREATE INDEX judgments_by_seq ON judgments (design, seq);
 CREATE TABLE reviews (
     id INTEGER PRIMARY KEY, design TEXT NOT NULL, seq INTEGER NOT NULL, record TEXT NOT NULL);
-CREATE INDEX reviews_by_design ON reviews (design);
+CREATE INDEX reviews_by_seq ON reviews (design, seq);
 CREATE TABLE promotions (
     id INTEGER PRIMARY KEY, design TEXT NOT NULL, seq INTEGER NOT NULL, record TEXT NOT NULL);
 CREATE INDEX promotions_by_design ON promotions (design)

@@ -3,12 +3,14 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from dvr_widget.lens.source import absolute
 from dvr_widget.review.binding import require_seq
 from dvr_widget.store.candidates import Candidate, open_candidate
 from dvr_widget.store.database import transaction
 from dvr_widget.store.design import Design, checked_name
+from dvr_widget.store.overview import Overview, overview
 
 DEFAULT_FOLDER = "dvr-workspace"
 
@@ -30,3 +32,14 @@ class Folder:
         seq = require_seq(seq)
         with self._design(design_name) as design:
             return open_candidate(design, seq)
+
+    def _overview(self, design_name: str, seq: int) -> Overview:
+        with self._design(design_name) as design:
+            return overview(replace(design, shares_records=True), seq)
+
+    def _marker(self) -> object:
+        """Return a value that changes whenever anything is recorded. It is cheap enough to poll."""
+        tables = ("candidates", "settings", "findings", "judgments", "reviews", "promotions")
+        query = "SELECT " + ", ".join(f"(SELECT max(rowid) FROM {table})" for table in tables)
+        with transaction(self.folder) as db:
+            return db.execute(query).fetchone()

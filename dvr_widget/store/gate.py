@@ -13,12 +13,13 @@ _MOST_NAMED = 8
 def answers(findings: Sequence[RecordedFinding], judgments: Sequence[Judgment]) -> dict[str, Judgment]:
     """Return the judgment in view for each answered finding: the latest.
 
-    A drop answers only what is still dropped.
+    A drop answers only what is still dropped and has no other answer.
     """
     live = {finding.finding_id for finding in findings if finding.status != "DROPPED"}
+    drops = [judgment for judgment in reversed(judgments) if judgment.automatic]
     return {
         finding_id: judgment
-        for judgment in judgments
+        for judgment in (*drops, *(judgment for judgment in judgments if not judgment.automatic))
         for finding_id in judgment.finding_ids
         if not (judgment.automatic and finding_id in live)
     }
@@ -36,9 +37,9 @@ def _some(names: list[str]) -> str:
     return "; ".join(names[:_MOST_NAMED]) + (f"; and {more} more" if more > 0 else "")
 
 
-def require_answers(findings: Sequence[RecordedFinding], judgments: Sequence[Judgment]) -> None:
+def require_answers(waiting: Sequence[RecordedFinding]) -> None:
     """Any finding on any candidate of the design closes the gate. Nothing but an answer lifts that."""
-    if waiting := open_findings(findings, judgments):
+    if waiting:
         names = [f"{f.direction} at {span(f.stamps) or 'the system'}, seq {f.seq}" for f in waiting]
         raise DvrError(
             "refuse_finding_unanswered",

@@ -8,7 +8,6 @@ from dvr_widget.errors import DvrError
 from dvr_widget.routing.notes import holds_measurement
 from dvr_widget.routing.table import Route
 from dvr_widget.store.design import Design, checked_text
-from dvr_widget.store.gate import answers
 from dvr_widget.store.records import (
     Disposition,
     Envelope,
@@ -26,7 +25,7 @@ DISPOSITIONS: tuple[Disposition, ...] = get_args(Disposition)
 def add_findings(design: Design, envelope: Envelope, routes: Sequence[Route]) -> Recorded:
     """Record the routes that are new, and answer each dropped one with its drop."""
     routes = list({route.finding_id: route for route in routes}.values())
-    known = {f.finding_id: f.status for f in design.findings() if f.seq == envelope.seq}
+    known = {f.finding_id: f.status for f in design.findings(envelope.seq)}
     new = [
         route
         for route in routes
@@ -90,21 +89,20 @@ def add_judgment(design: Design, envelope: Envelope, request: Request) -> Judgme
     """Record a person's or an agent's answer, and return it as read back."""
     judgment = _judgment(envelope, request.findings, request.disposition, request.reason, request.judge)
     # Running a cell again, or a click that arrives twice, adds nothing.
-    earlier = design.judgments()
-    in_view = answers(design.findings(), earlier)
-    for old in reversed(earlier):
-        is_current = all(in_view.get(finding_id) is old for finding_id in old.finding_ids)
-        if is_current and old.model_copy(update={"judged_at": judgment.judged_at}) == judgment:
+    ids = judgment.finding_ids
+    for old in filter(None, [design.answer(ids[0])] if ids else design.judgments(envelope.seq)):
+        is_same = old.model_copy(update={"judged_at": judgment.judged_at}) == judgment
+        if is_same and all(design.answer(finding_id) == old for finding_id in ids[1:]):
             return old
     design.append("judgments", judgment)
-    return design.judgments()[-1]
+    return design.judgments(envelope.seq, last=1)[0]
 
 
 def _named(design: Design, finding_ids: object) -> list[RecordedFinding]:
     ids = [finding_ids] if isinstance(finding_ids, str) else [] if finding_ids is None else finding_ids
     if not isinstance(ids, list | tuple | set | frozenset) or not all(isinstance(each, str) for each in ids):
         raise DvrError("bad_judgment", "finding_ids is a list of the ids that a review returned; pass those.")
-    by_id = {finding.finding_id: finding for finding in design.findings()}
+    by_id = {each: finding for each in ids if each.isascii() and (finding := design.finding(each))}
     if unknown := sorted(set(ids) - set(by_id)):
         raise DvrError(
             "finding_unknown",

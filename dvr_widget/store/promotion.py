@@ -5,7 +5,7 @@ from dvr_widget.checks.limits import Limits
 from dvr_widget.store.candidates import Candidate
 from dvr_widget.store.design import Design
 from dvr_widget.store.files import file_stem, write_whole
-from dvr_widget.store.gate import answers, require_answers, require_clearance
+from dvr_widget.store.gate import require_answers, require_clearance
 from dvr_widget.store.records import Promotion, login_name, now
 
 
@@ -28,8 +28,7 @@ def add_promotion(
     design: Design, candidate: Candidate, audits: list[Clearance], force: bool, reason: str | None
 ) -> Promotion:
     envelope = candidate.envelope
-    findings, judgments = design.findings(), design.judgments()
-    require_answers(findings, judgments)
+    require_answers(design.standing("open"))
     violations = [violation for clearance in audits for violation in clearance.violations]
     require_clearance(violations, envelope.n_configs, force, reason)
 
@@ -45,16 +44,12 @@ def add_promotion(
         png_sha256=envelope.png_sha256,
         forced=bool(violations),
         reason=reason,
-        reviewed=any(
-            r.seq == envelope.seq and r.stop in ("STOP_FINDINGS", "STOP_CLEAN") for r in design.reviews()
-        ),
+        reviewed=any(r.stop in ("STOP_FINDINGS", "STOP_CLEAN") for r in design.reviews(envelope.seq)),
         violations=violations,
         unmeasured={
             clearance.config: list(clearance.unmeasured) for clearance in audits if clearance.unmeasured
         },
-        referred_finding_ids=[
-            key for key, answer in answers(findings, judgments).items() if answer.disposition == "referred"
-        ],
+        referred_finding_ids=[finding.finding_id for finding in design.standing("referred")],
     )
     design.append("promotions", promotion)
     # The old picture goes first, so that it can never sit beside the new lens.
@@ -62,4 +57,4 @@ def add_promotion(
     write_whole(design.root / f"{place}.zmx", candidate.file.data)
     if candidate.png:
         write_whole(design.root / f"{place}.png", candidate.png)
-    return design.promotions()[-1]
+    return design.promotions(last=1)[0]

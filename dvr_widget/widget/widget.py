@@ -12,6 +12,7 @@ import traitlets
 
 from dvr_widget.errors import DvrError
 from dvr_widget.review.reviewers.choice import Choice, Reviewer, choose_reviewer
+from dvr_widget.store.candidates import Candidate
 from dvr_widget.store.records import Envelope
 from dvr_widget.widget.view import Json, candidate_view, record_view
 
@@ -56,10 +57,8 @@ class ReviewWidget(anywidget.AnyWidget):
         return cls(_refusal=error.message)
 
     @classmethod
-    def _on(
-        cls, workspace: "Workspace", envelope: Envelope, png: bytes | None, choice: Choice
-    ) -> "ReviewWidget":
-        notice = ""
+    def _on(cls, workspace: "Workspace", candidate: Candidate, choice: Choice) -> "ReviewWidget":
+        notice, envelope, png = "", candidate.envelope, candidate.png
         try:
             reviewers = list(dict.fromkeys((choose_reviewer(choice), choose_reviewer("screen"))))
             buttons = [_button(reviewer) for reviewer in reviewers]
