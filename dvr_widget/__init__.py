@@ -6,6 +6,7 @@ from dvr_widget.review.reviewers.claude import ClaudeReviewer
 from dvr_widget.review.reviewers.command import CommandReviewer
 from dvr_widget.samples import sample
 from dvr_widget.store.records import Envelope
+from dvr_widget.widget.magic import load_ipython_extension as load_ipython_extension
 from dvr_widget.workspace import Workspace
 
 __all__ = [

@@ -26,7 +26,8 @@ def notebook_for(lens: Path, folder: Path) -> Path:
         return path
     overview = cut_panels(Path(envelope.png_path or "").read_bytes(), envelope.panels[:1])["overview.png"]
     picture = {"image/png": base64.b64encode(overview).decode("ascii")}
-    code = f"# Press Shift+Enter to start the review.\nimport dvr_widget as dvr\n\ndvr.show({str(lens)!r})"
+    # The extension runs a cell only if it has exactly this form.
+    code = f"import dvr_widget as dvr\n\ndvr.show({json.dumps(str(lens), ensure_ascii=False)})"
     cell: dict[str, object] = {
         "id": "review",
         "cell_type": "code",
@@ -43,17 +44,18 @@ def notebook_for(lens: Path, folder: Path) -> Path:
 
 
 def main(arguments: list[str]) -> None:
-    target = absolute(arguments[0])
+    target, start = absolute(arguments[0]), ""
     if target.suffix.lower() != ".ipynb" and not target.is_dir():
         try:
             target = notebook_for(target, Path.cwd() / "reviews")
+            start = f"?dvr-start={quote(target.name)}"
         except DvrError as error:
             print(error, file=sys.stderr)
             sys.exit(2)
     from jupyterlab.labapp import main as launch
 
     options = [str(target)] + (
-        [] if target.is_dir() else [f"--LabApp.default_url=/lab/tree/{quote(target.name)}"]
+        [] if target.is_dir() else [f"--LabApp.default_url=/lab/tree/{quote(target.name)}{start}"]
     )
     # In a container there is often no other user, and JupyterLab refuses root unless told.
     if hasattr(os, "geteuid") and os.geteuid() == 0 and "--allow-root" not in arguments:

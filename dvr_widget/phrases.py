@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dvr_widget.checks.clearance import Violation
 from dvr_widget.checks.limits import Limits
 from dvr_widget.review.findings import Direction, Source
+from dvr_widget.review.loop import Stop
+from dvr_widget.routing.evidence import describe_system
 from dvr_widget.routing.levers import Lever
 from dvr_widget.routing.table import Route, Status
-from dvr_widget.store.records import Envelope, Promotion
+from dvr_widget.store.records import Envelope, Judgment, Promotion
 from dvr_widget.wording import count, mm, span
 
 SOURCES: dict[Source, str] = {"vision": "vision review", "screen": "geometry screen", "designer": "designer"}
@@ -33,6 +35,32 @@ STATUSES: dict[Status, str] = {
     "SYSTEM": "About the lens as a whole.",
     "DROPPED": "Its stamp was unreadable or is not on the figure, so it points nowhere.",
 }
+STOPS: dict[Stop, tuple[str, str]] = {
+    "STOP_FINDINGS": ("Findings to judge", "The review raised findings, and each needs an answer."),
+    "STOP_CLEAN": ("Silence", "Nothing was raised. That does not show that the lens is sound."),
+    "STOP_ESCALATE": (
+        "The review cannot be used",
+        "The reply was broken, or too many stamps were unreadable.",
+    ),
+    "STOP_VOID": ("Nothing to review", "The candidate has no picture."),
+    "STOP_BUDGET": ("Out of rounds", "The review ended with no answer."),
+}
+
+
+def about(envelope: Envelope) -> str:
+    config, total = envelope.config_evaluated, envelope.n_configs
+    label = "" if envelope.label == "candidate" else f"{envelope.label}, "
+    which = f", configuration {config} of {total}" if total > 1 else ""
+    return f"{label}{envelope.source_name}{which}: {describe_system(envelope.first_order)}"
+
+
+def audit_of(envelope: Envelope) -> str:
+    summary = envelope.clearance_summary
+    return audit(summary.violations, summary.unmeasured, envelope.limits)
+
+
+def decision(judgment: Judgment) -> str:
+    return "dropped" if judgment.automatic and judgment.finding_ids else judgment.disposition or "remark"
 
 
 def place(route: Route) -> str:

@@ -1,5 +1,6 @@
 """The one facade that programs, the widget and the command line all call."""
 
+import os
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -10,7 +11,8 @@ from dvr_widget.checks.shop_rules import ShopRules, read_shop_rules
 from dvr_widget.errors import DvrError
 from dvr_widget.lens.catalogues import GlassPaths
 from dvr_widget.lens.inputs import open_lens
-from dvr_widget.lens.source import LensFile
+from dvr_widget.lens.source import LensFile, absolute
+from dvr_widget.outputs import write_output
 from dvr_widget.recordings import find_recording
 from dvr_widget.review.binding import require_intent, require_picture, require_seq
 from dvr_widget.review.findings import Source, read_findings
@@ -121,11 +123,15 @@ class Workspace(LeverMethods):
         """Return the widget for a candidate, by default the design's latest."""
         from dvr_widget.widget.widget import ReviewWidget
 
-        with self._design(design_name, write=bool(intent)) as design:
+        with self._design(design_name) as design:
             candidate = open_candidate(design, design.last_seq() if seq is None else require_seq(seq))
-            if intent:
-                design.set("intent", require_intent(checked_text(intent, "intent")))
+        if intent:
+            self._set_intent(design_name, intent)
         return ReviewWidget._on(self, candidate, reviewer)
+
+    def _set_intent(self, design_name: str, intent: str) -> None:
+        with self._design(design_name, write=True) as design:
+            design.set("intent", require_intent(checked_text(intent, "intent")))
 
     def review(
         self,
@@ -273,3 +279,19 @@ class Workspace(LeverMethods):
                 open_finding_ids=[finding.finding_id for finding in open_findings(findings, judgments)],
                 promotions=design.promotions(),
             )
+
+    def write_report(self, design_name: str, path: str | os.PathLike[str], seq: int | None = None) -> Path:
+        """Write a design's report as one ``.html`` file, or its findings as ``.csv`` or ``.json``.
+
+        The report leads with candidate `seq`, by default the latest. It holds pictures of the lens.
+        """
+        target = absolute(path)
+        write_output(target, self._report(design_name, seq, target.suffix))
+        return target
+
+    def _report(self, design_name: str, seq: int | None, suffix: str) -> bytes:
+        from dvr_widget.report.formats import render
+
+        status = self.status(design_name)
+        subject = self._candidate(design_name, status.candidates[-1].seq if seq is None else seq)
+        return render(suffix, status, subject, lambda other: self._candidate(design_name, other))

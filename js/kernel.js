@@ -1,42 +1,63 @@
-/** Asking the kernel for something, and saying so when it keeps us waiting. */
-/** @import {Ask, Model, Refusal} from "./types.js" */
+/** Following the kernel's state, asking it for things, and saying so when it keeps us waiting. */
+/** @import {Kernel, Model, Reply} from "./types.js" */
 
 const PATIENCE_MS = 1200;
 
 /**
  * @param {Model} model
  * @param {(isWaiting: boolean) => void} onWaiting
- * @returns {{ask: Ask, close: () => void}}
+ * @returns {Kernel & {close: () => void}}
  */
 export function connect(model, onWaiting) {
-  /** @type {Map<string, (refusal: Refusal | null) => void>} */
+  /** @type {Map<string, (reply: Reply) => void>} */
   const pending = new Map();
   /** @type {Set<string>} */
   const overdue = new Set();
+  const tidying = [() => model.off("msg:custom", receive), () => model.send({ action: "closed" })];
 
-  /** @param {{id: string, refusal: Refusal | null}} reply */
-  function receive({ id, refusal }) {
-    pending.get(id)?.(refusal);
+  /**
+   * @param {Reply & {id: string}} reply
+   * @param {DataView[]} buffers
+   */
+  function receive({ id, refusal, result }, buffers) {
+    pending.get(id)?.({ refusal, result, files: /** @type {Reply["files"]} */ (buffers) });
     pending.delete(id);
-    overdue.delete(id);
-    onWaiting(overdue.size > 0);
+    if (overdue.delete(id)) onWaiting(overdue.size > 0);
   }
   model.on("msg:custom", receive);
+  model.send({ action: "opened" });
 
-  /** @type {Ask} */
-  function ask(action, details = {}) {
-    // Every view of a widget hears every reply, so ids must not repeat between views.
-    const id = crypto.getRandomValues(new Uint32Array(2)).join("-");
-    setTimeout(() => {
-      if (!pending.has(id) || action === "refresh") return;
-      overdue.add(id);
-      onWaiting(true);
-    }, PATIENCE_MS);
-    return new Promise((resolve) => {
-      pending.set(id, resolve);
-      model.send({ id, action, ...details });
-    });
-  }
-
-  return { ask, close: () => model.off("msg:custom", receive) };
+  return {
+    get: (name) => model.get(name),
+    watch(names, show) {
+      for (const name of names) {
+        model.on(`change:${name}`, show);
+        tidying.push(() => model.off(`change:${name}`, show));
+      }
+      show();
+    },
+    async ask(action, details = {}, complaint = undefined) {
+      // Every view of a widget hears every reply, so ids must not repeat between views.
+      const id = crypto.getRandomValues(new Uint32Array(2)).join("-");
+      const timer = setTimeout(() => onWaiting(overdue.add(id).size > 0), PATIENCE_MS);
+      /** @type {Reply} */
+      const reply = await new Promise((resolve) => {
+        pending.set(id, resolve);
+        model.send({ id, action, seq: model.get("_candidate").seq, ...details });
+      });
+      clearTimeout(timer);
+      if (complaint) complaint.textContent = reply.refusal?.message ?? "";
+      return reply;
+    },
+    onClose: (tidy) => tidying.push(tidy),
+    close() {
+      for (const tidy of tidying) {
+        try {
+          tidy();
+        } catch {
+          // A kernel that has gone cannot be told, and the rest must still be tidied.
+        }
+      }
+    },
+  };
 }

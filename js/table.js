@@ -1,179 +1,174 @@
 /** The routing table. Choosing a row opens it; ticking rows gathers them for one judgment. */
-/** @import {Row} from "./types.js" */
-import { fill, h } from "./dom.js";
+/** @import {Kernel, Row} from "./types.js" */
+import { fill, h, hide } from "./dom.js";
+import { HEADINGS, groupRow, tableRow } from "./rows.js";
 
-const HEADINGS = ["Where", "Seen", "Measured", "Levers", "Judgment"];
+/**
+ * @typedef {object} Listeners
+ * @property {(chosen: Row | undefined, targets: Row[]) => void} onChange
+ * @property {(row: Row) => HTMLElement} detailsOf
+ * @property {(key: string) => boolean} onKey Takes a key that the table has no use for.
+ */
 
-/** @param {(chosen: Row | undefined, targets: Row[]) => void} onChange */
-export function routingTable(onChange) {
+/**
+ * @param {Kernel} kernel
+ * @param {Listeners} listeners
+ */
+export function routingTable(kernel, { onChange, detailsOf, onKey }) {
   /** @type {Row[]} */
   let rows = [];
-  let chosenId = "";
+  /** @type {Map<string, ReturnType<typeof tableRow>>} */
+  let lines = new Map();
+  /** @type {ReturnType<typeof groupRow>[]} */
+  let groups = [];
   /** @type {Set<string>} */
   const ticked = new Set();
+  /** @type {string[]} */
+  let found = [];
+  let [chosenId, detailed] = ["", ""];
 
+  const isOpen = (/** @type {Row} */ row) => !kernel.get("_answers")[row.id];
+  const chosen = () => rows.find((row) => row.id === chosenId);
   const all = h("input", { type: "checkbox", "aria-label": "Tick every open finding" });
-  all.addEventListener("change", () => {
-    ticked.clear();
-    for (const row of rows) if (all.checked && !row.judgment) ticked.add(row.id);
-    draw();
-  });
-  const head = h(
-    "tr",
-    {},
-    h("th", { scope: "col" }, all),
-    ...HEADINGS.map((text) => h("th", { scope: "col" }, text)),
-  );
+  all.addEventListener("change", () => gather(all.checked ? rows.filter(isOpen).map((row) => row.id) : []));
+  const head = h("tr", {}, ...[all, ...HEADINGS].map((heading) => h("th", { scope: "col" }, heading)));
   const body = h("tbody");
-  const element = h(
-    "div",
-    { class: "dvr-table" },
-    h("table", { "aria-label": "Findings" }, h("thead", {}, head), body),
-  );
+  const table = h("table", { "aria-label": "Findings" }, h("thead", {}, head), body);
+  const element = h("div", { class: "dvr-table" }, table);
+  const detailCell = h("td", { colspan: String(HEADINGS.length + 1) });
+  const details = h("tr", { class: "dvr-details" }, detailCell);
 
-  /** @param {Row} row */
-  function line(row) {
-    const tick = h("input", {
-      type: "checkbox",
-      "aria-label": `Tick ${row.name}`,
-      "data-focus": `tick ${row.id}`,
-    });
-    tick.checked = ticked.has(row.id);
-    const isChosen = row.id === chosenId;
-    const opener = h(
-      "button",
-      {
-        type: "button",
-        class: "dvr-place",
-        "aria-expanded": String(isChosen),
-        "data-focus": `open ${row.id}`,
-      },
-      row.place,
-    );
-    const { judgment } = row;
-    const tr = h(
-      "tr",
-      { class: isChosen ? "dvr-row dvr-chosen" : "dvr-row", "data-id": row.id },
-      h("td", {}, tick),
-      h("td", {}, opener, row.otherSeq !== null && quiet(`on seq ${row.otherSeq}`)),
-      h("td", {}, row.seen, quiet(row.source)),
-      h(
-        "td",
-        {},
-        h("span", { class: "dvr-status", "data-status": row.status, title: row.meaning }, row.status),
-        " ",
-        row.summary,
-      ),
-      h(
-        "td",
-        {},
-        ...row.levers.slice(0, isChosen ? 0 : 2).map(({ bound }) => h("code", {}, bound)),
-        moreLevers(row, isChosen),
-      ),
-      h(
-        "td",
-        {},
-        ...(judgment
-          ? [h("strong", {}, judgment.disposition), quiet(judgment.reason)]
-          : [h("span", { class: "dvr-open" }, "open")]),
-      ),
-    );
-    tr.addEventListener("click", (event) => {
-      if (event.target !== tick) {
-        // A drag across the row is someone copying its text.
-        if (event.target !== opener && getSelection()?.toString()) return;
-        chosenId = isChosen ? "" : row.id;
-      } else if (tick.checked) ticked.add(row.id);
-      else ticked.delete(row.id);
-      draw();
-      if (event.target !== tick) reveal();
-    });
-    return isChosen ? [tr, details(row)] : [tr];
+  /** Bring the rows that exist up to date. Nothing is rebuilt, so this is quick enough for every key. */
+  function mark() {
+    const row = chosen();
+    for (const [id, each] of lines) {
+      const state = { isChosen: id === chosenId, isTicked: ticked.has(id), isFound: found.includes(id) };
+      each.show({ ...state, isTabStop: id === (row ?? rows[0]).id }, kernel.get("_answers")[id]);
+    }
+    for (const group of groups) group.show(isOpen, ticked);
+    const open = rows.filter(isOpen);
+    all.checked = open.length > 0 && open.every(({ id }) => ticked.has(id));
+    // Details are built again only if they would differ, so that a target being typed is kept.
+    const wanted = row ? JSON.stringify([row, kernel.get("_answers")[row.id]]) : "";
+    if (wanted !== detailed) fill(detailCell, row ? detailsOf(row) : null);
+    detailed = wanted;
+    const tr = lines.get(chosenId)?.element;
+    if (!tr) details.remove();
+    else if (tr.nextSibling !== details) tr.after(details);
+    const gathered = rows.filter(({ id }) => ticked.has(id));
+    onChange(row, gathered.length > 0 || !row ? gathered : [row]);
   }
 
-  /** Scroll the table alone, so that the picture stays where it is. */
-  function reveal() {
-    const [first, last] = [".dvr-chosen", ".dvr-details"].map((name) =>
-      body.querySelector(name)?.getBoundingClientRect(),
-    );
-    if (!first || !last) return;
-    const frame = element.getBoundingClientRect();
+  function choose(id = "", takesFocus = false) {
+    chosenId = id;
+    const { element: tr, opener } = lines.get(id) ?? {};
+    if (takesFocus) opener?.focus({ preventScroll: true });
+    mark();
+    if (!tr) return;
+    // Scroll the table alone, so that the picture stays where it is.
+    const [frame, first, last] = [element, tr, details].map((each) => each.getBoundingClientRect());
     element.scrollTop += Math.min(
       Math.max(0, last.bottom - frame.bottom),
       first.top - frame.top - head.offsetHeight,
     );
   }
 
-  function draw() {
-    const focus = document.activeElement;
-    const focusKey = focus instanceof HTMLElement && body.contains(focus) ? focus.dataset.focus : undefined;
-    fill(body, ...rows.flatMap(line));
-    for (const control of body.querySelectorAll("button, input")) {
-      if (control instanceof HTMLElement && control.dataset.focus === focusKey)
-        control.focus({ preventScroll: true });
-    }
-    const open = rows.filter((row) => !row.judgment);
-    all.checked = open.length > 0 && open.every((row) => ticked.has(row.id));
-    element.hidden = rows.length === 0;
-    const chosen = rows.find((row) => row.id === chosenId);
-    const gathered = rows.filter((row) => ticked.has(row.id));
-    onChange(chosen, gathered.length > 0 || !chosen ? gathered : [chosen]);
+  /** @param {string[]} ids */
+  function gather(ids) {
+    ticked.clear();
+    tick(ids, true);
+  }
+
+  /**
+   * @param {string[]} ids
+   * @param {boolean} isTicked
+   */
+  function tick(ids, isTicked) {
+    for (const id of ids) ticked[isTicked ? "add" : "delete"](id);
+    mark();
+  }
+
+  body.addEventListener("keydown", (event) => {
+    const from = event.target instanceof HTMLElement && event.target.closest(".dvr-row");
+    const at = rows.findIndex(({ id }) => from instanceof HTMLElement && id === from.dataset.id);
+    if (at < 0 || event.ctrlKey || event.metaKey || event.altKey) return;
+    const { id, group } = rows[at];
+    const move = (/** @type {number} */ to) =>
+      choose(rows[Math.min(Math.max(to, 0), rows.length - 1)].id, true);
+    /** @type {Record<string, (() => void) | undefined>} */
+    const keys = {
+      ArrowDown: () => move(chosenId ? at + 1 : at),
+      ArrowUp: () => move(at - 1),
+      Home: () => move(0),
+      End: () => move(rows.length),
+      x: () => tick([id], !ticked.has(id)),
+      g: () => groups.find(({ name }) => name === group)?.tick.click(),
+    };
+    // A letter answers the row that has the focus, though it has not been opened yet.
+    if (!keys[event.key] && /^[adrs]$/.test(event.key) && id !== chosenId) choose(id);
+    if (!keys[event.key] && !onKey(event.key)) return;
+    event.preventDefault();
+    keys[event.key]?.();
+  });
+
+  function build() {
+    rows = kernel.get("_rows");
+    const { seq } = kernel.get("_candidate");
+    const toggle = (/** @type {string} */ id) => choose(id === chosenId ? "" : id, true);
+    lines = new Map(rows.map((row) => [row.id, tableRow(row, seq, toggle, tick)]));
+    for (const id of ticked) if (!lines.has(id)) ticked.delete(id);
+    const members = (/** @type {string} */ name) => rows.filter((row) => row.group === name);
+    groups = [...new Set(rows.map((row) => row.group))].map((name) => groupRow(kernel, members(name), tick));
+    const trs = groups.flatMap(({ name, element: heading }) => [
+      heading,
+      ...members(name).flatMap(({ id }) => [lines.get(id)?.element ?? null, id === chosenId && details]),
+    ]);
+    fill(body, ...trs);
+    hide(element, rows.length === 0);
+    mark();
   }
 
   return {
     element,
-    /** @param {Row[]} fresh */
-    update(fresh) {
-      rows = fresh;
-      draw();
+    choose,
+    gather,
+    start() {
+      kernel.watch(["_candidate"], () => {
+        [chosenId, found] = ["", []];
+        ticked.clear();
+        build();
+      });
+      kernel.watch(["_rows"], build);
+      kernel.watch(["_answers"], mark);
     },
-    /** @param {string[]} ids The findings that have just been judged. */
-    release(ids) {
+    focus: () => (lines.get(chosenId) ?? lines.get(rows[0]?.id))?.opener.focus({ preventScroll: true }),
+    /** @param {number[]} surfaces Marks the rows about this place, opens the first, and returns how many. */
+    find(surfaces) {
+      const [first, last] = [surfaces[0], surfaces[surfaces.length - 1]];
+      const { seq } = kernel.get("_candidate");
+      const isHere = (/** @type {Row} */ row) => {
+        const [from, to] = [row.surfaces[0], row.surfaces[row.surfaces.length - 1]];
+        if (surfaces.length === 0) return row.status === "SYSTEM" && row.seq === seq;
+        return (from <= first && last <= to) || (from === to && first <= from && to <= last);
+      };
+      found = rows.filter(isHere).map((row) => row.id);
+      choose(found[0]);
+      return found.length;
+    },
+    /**
+     * Let go of findings that have just been judged, and go on to the next open one.
+     *
+     * @param {string[]} ids
+     * @param {boolean} takesFocus
+     */
+    release(ids, takesFocus) {
       for (const id of ids) ticked.delete(id);
-      if (ids.includes(chosenId)) chosenId = "";
-      draw();
+      // The designer may have moved on while the kernel kept us waiting.
+      if (chosenId && !ids.includes(chosenId)) return choose(chosenId, takesFocus);
+      const at = rows.findIndex((row) => ids.includes(row.id));
+      const next = [...rows.slice(at), ...rows].find((row) => isOpen(row) && !ids.includes(row.id));
+      if (takesFocus && !next) lines.get(ids[0])?.opener.focus({ preventScroll: true });
+      choose(next?.id, takesFocus);
     },
   };
-}
-
-/** @param {string} text */
-function quiet(text) {
-  return h("div", { class: "dvr-quiet" }, text);
-}
-
-/**
- * @param {Row} row
- * @param {boolean} isChosen
- */
-function moreLevers({ levers }, isChosen) {
-  if (levers.length === 0) return quiet("none");
-  return isChosen ? quiet("below") : levers.length > 2 && quiet(`and ${levers.length - 2} more`);
-}
-
-/** @param {Row} row */
-function details(row) {
-  const { judgment } = row;
-  /** @type {[string, (Node | string | false)[]][]} */
-  const parts = [
-    [
-      "Note",
-      [
-        row.note,
-        row.quarantined &&
-          h("span", { class: "dvr-quarantine" }, "Quarantined: a number in a note is not evidence."),
-      ],
-    ],
-    ["Verdict", [row.meaning]],
-    ["Evidence", row.evidence.map((text) => h("div", {}, text))],
-    ["Levers", row.levers.map(({ bound, text }) => h("div", {}, h("code", {}, bound), ` ${text}.`))],
-    ["Judgment", judgment ? [`${judgment.disposition} by ${judgment.by}: ${judgment.reason}`] : []],
-  ];
-  const list = parts.flatMap(([name, content]) =>
-    content.length > 0 ? [h("dt", {}, name), h("dd", {}, ...content)] : [],
-  );
-  return h(
-    "tr",
-    { class: "dvr-details" },
-    h("td", { colspan: String(HEADINGS.length + 1) }, h("dl", {}, ...list)),
-  );
 }

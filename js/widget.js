@@ -1,12 +1,20 @@
 /** The widget's entry point. It draws what the kernel sends and computes no verdict. */
-/** @import {Model, Traits} from "./types.js" */
+/** @import {Model, Place} from "./types.js" */
+import { comparison } from "./compare.js";
+import { details } from "./details.js";
 import { h } from "./dom.js";
+import { header } from "./header.js";
+import { help } from "./help.js";
 import { judgmentForm } from "./judgment.js";
 import { connect } from "./kernel.js";
 import { picture } from "./picture.js";
+import { placeBar } from "./place.js";
 import { promoteBar } from "./promote.js";
 import { reviewBar } from "./review.js";
+import { settings } from "./settings.js";
+import { candidateStrip } from "./strip.js";
 import { routingTable } from "./table.js";
+import { trialPanel } from "./trial.js";
 
 const WAITING =
   "Waiting for the kernel, which may be running a cell. Your click is queued and will count once. " +
@@ -22,66 +30,66 @@ function render({ model, el }) {
     return undefined;
   }
 
-  const candidate = model.get("_candidate");
-  const waiting = h("p", { class: "dvr-warning dvr-waiting", role: "status" });
-  const kernel = connect(model, (isWaiting) => (waiting.textContent = isWaiting ? WAITING : ""));
-  const layout = picture(candidate, model.get("_picture"));
-  const review = reviewBar(model, kernel.ask);
-  const form = judgmentForm(kernel.ask, (ids) => table.release(ids));
-  const table = routingTable((chosen, targets) => {
-    layout.highlight(chosen?.surfaces ?? targets.flatMap((row) => row.surfaces));
-    form.aim(targets);
+  const waiting = h("p", { class: "dvr-warning dvr-waiting", role: "status" }, WAITING);
+  const kernel = connect(model, (isWaiting) => {
+    if (!isWaiting) return waiting.remove();
+    // Beside what was clicked: the widget may be taller than the window.
+    const near = root.contains(document.activeElement) && document.activeElement?.closest(".dvr-line");
+    (near || root.firstElementChild)?.after(waiting);
   });
-  const promote = promoteBar(model, kernel.ask);
 
-  const title = h("strong", { class: "dvr-title" }, `${candidate.design}, seq ${candidate.seq}`);
-  const cautions = candidate.cautions.map((text) => h("li", {}, text));
-  root.append(
-    h("p", {}, title, " ", h("span", { class: "dvr-quiet" }, candidate.about)),
-    h(
-      "div",
-      { class: "dvr-columns" },
-      h(
-        "div",
-        { class: "dvr-section" },
-        layout.element,
-        h("p", { class: "dvr-audit" }, candidate.audit),
-        cautions.length > 0 && h("ul", { class: "dvr-cautions" }, ...cautions),
-      ),
-      h(
-        "div",
-        { class: "dvr-section" },
-        review.element,
-        table.element,
-        form.element,
-        promote.element,
-        waiting,
-      ),
-    ),
-  );
-
-  function showRecord() {
-    const { rows } = model.get("_record");
-    table.update(rows);
-    form.element.hidden = rows.length === 0;
-    review.update();
-    promote.update();
+  let followsRows = true;
+  /**
+   * @param {Place} place
+   * @param {boolean} goesThere False after a click on the picture, which must not then move.
+   */
+  function choosePlace(place, goesThere) {
+    followsRows = false;
+    const nFindings = table.find(place.surfaces);
+    followsRows = true;
+    layout.highlight(place.surfaces, goesThere);
+    places.show(place, nFindings);
   }
-  /** @type {[keyof Traits, () => void][]} */
-  const watched = [
-    ["_record", showRecord],
-    ["_progress", review.update],
-    ["_notice", review.update],
-  ];
-  for (const [trait, show] of watched) model.on(`change:${trait}`, show);
-  showRecord();
-  kernel.ask("refresh");
 
-  return () => {
-    for (const [trait, show] of watched) model.off(`change:${trait}`, show);
-    kernel.close();
-    layout.close();
-  };
+  const layout = picture(kernel, (place) => choosePlace(place, false));
+  const places = placeBar(kernel, choosePlace, (id) => table.choose(id));
+  const form = judgmentForm(
+    kernel,
+    (ids, takesFocus) => table.release(ids, takesFocus),
+    () => table.focus(),
+  );
+  let aimedAt = "";
+  const table = routingTable(kernel, {
+    detailsOf: (row) => details(kernel, row),
+    onKey: form.begin,
+    onChange(chosen, targets) {
+      form.aim(targets);
+      const surfaces = chosen?.surfaces ?? targets.flatMap((row) => row.surfaces);
+      if (aimedAt !== (aimedAt = String(surfaces)) && followsRows) layout.highlight(surfaces, true);
+    },
+  });
+  table.start();
+  table.gather(form.draftIds);
+  const trial = trialPanel(kernel, ({ ids, declineReason }) => {
+    table.gather(ids);
+    form.begin("d", declineReason);
+  });
+  const [compared, choices] = [comparison(kernel), settings(kernel)];
+  const isEngaged = () => form.hasDraft() || kernel.get("_progress") !== "" || kernel.get("_trial") !== null;
+
+  const left = h("div", { class: "dvr-section" }, layout.element, places.element);
+  const right = [reviewBar(kernel), trial, table.element, form.element, promoteBar(kernel)];
+  root.classList.add("dvr-live");
+  root.append(
+    header(kernel, choices.configField),
+    choices.refusal,
+    candidateStrip(kernel, compared.chooser, isEngaged),
+    compared.element,
+    h("div", { class: "dvr-columns" }, left, h("div", { class: "dvr-section" }, ...right)),
+    choices.element,
+    help(kernel),
+  );
+  return kernel.close;
 }
 
 export default { render };

@@ -1,7 +1,5 @@
 """``dvr check``: one lens in full, or many in a table or a CSV file."""
 
-import csv
-import io
 import json
 from pathlib import Path
 from typing import Any
@@ -19,6 +17,7 @@ from dvr_widget.cli import printing
 from dvr_widget.cli.options import json_option, lens_options
 from dvr_widget.errors import DvrError
 from dvr_widget.lens.source import absolute
+from dvr_widget.outputs import csv_bytes, write_output
 from dvr_widget.routing.evidence import describe_system
 from dvr_widget.wording import count, mm, span
 
@@ -68,7 +67,8 @@ def check(
     if is_one and results[0].refusal:
         raise results[0].refusal
     if csv_path:
-        _write_csv(absolute(csv_path), results)
+        rows = [row for result in results for row in _csv_rows(result)]
+        write_output(absolute(csv_path), csv_bytes(_CSV_COLUMNS, rows))
 
     refused = [result for result in results if result.refusal]
     if as_json and is_one:
@@ -166,25 +166,3 @@ def _csv_rows(result: Checked) -> list[dict[str, object]]:
         }
         for c in result.audits
     ]
-
-
-def _as_text(cell: object) -> object:
-    """Keep a spreadsheet from running a cell as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
-
-
-def _write_csv(path: Path, results: list[Checked]) -> None:
-    text = io.StringIO()
-    writer = csv.DictWriter(text, _CSV_COLUMNS)
-    writer.writeheader()
-    writer.writerows(
-        {key: _as_text(cell) for key, cell in row.items()} for result in results for row in _csv_rows(result)
-    )
-    try:
-        # The byte-order mark tells Excel that this is UTF-8.
-        path.write_bytes(text.getvalue().encode("utf-8-sig", "replace"))
-    except OSError as error:
-        raise DvrError(
-            "output_unwritable",
-            f"{path} cannot be written ({error.strerror}); close it, or choose another place.",
-        ) from error

@@ -18,6 +18,7 @@ from dvr_widget.cli.options import (
     reviewer_options,
     seq_option,
 )
+from dvr_widget.cli.report import report
 from dvr_widget.cli.steer import COMMANDS
 from dvr_widget.errors import DvrError
 from dvr_widget.store.judgments import DISPOSITIONS
@@ -32,7 +33,7 @@ def dvr() -> None:
     """Design vision review: the eye suggests, a tool measures, a person decides."""
 
 
-for command in (check, bench, *COMMANDS):
+for command in (check, bench, report, *COMMANDS):
     dvr.add_command(command)
 
 

@@ -25,7 +25,8 @@ class Overview:
     """`findings` are the candidate's own, then those of others that are open, referred or answered here.
 
     `neighbours` are the candidates around it, with the first, the latest and the promoted one,
-    each with its number of open findings. `n_open` counts the whole design's.
+    each with its number of open findings. `reviewed` are those of them that have been looked at.
+    `n_open` counts the whole design's.
     """
 
     envelope: Envelope
@@ -39,6 +40,7 @@ class Overview:
     n_open: int
     neighbours: list[tuple[Envelope, int]]
     promotion: Promotion | None
+    reviewed: set[int]
 
 
 def overview(design: Design, seq: int) -> Overview:
@@ -66,6 +68,7 @@ def overview(design: Design, seq: int) -> Overview:
         n_open=design.count("open"),
         neighbours=[(design.candidate(each), design.count("open", each)) for each in sorted(near)],
         promotion=promotion,
+        reviewed={each for each in near if _is_reviewed(design, each)},
     )
 
 
@@ -77,3 +80,7 @@ def _precedents(design: Design, finding: RecordedFinding) -> list[Precedent]:
         for earlier in design.earlier_at(finding, _MOST_PRECEDENTS)
         if (judgment := design.answer(earlier.finding_id))
     ]
+
+
+def _is_reviewed(design: Design, seq: int) -> bool:
+    return any(review.stop in ("STOP_FINDINGS", "STOP_CLEAN") for review in design.reviews(seq))

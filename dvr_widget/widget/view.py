@@ -1,96 +1,101 @@
-"""What the widget shows, worked out from the store each time. js/types.js describes the same shapes."""
+"""A candidate as the widget shows it: the part that never changes. js/types.js describes the same shapes."""
 
 from typing import Any
 
 from dvr_widget import phrases
-from dvr_widget.review.rates import describe_rate
-from dvr_widget.routing.evidence import describe_system
-from dvr_widget.store.gate import answers, open_findings
-from dvr_widget.store.records import DesignStatus, Envelope, Judgment, RecordedFinding
+from dvr_widget.checks.clearance import Audit
+from dvr_widget.checks.shop_rules import radius_of
+from dvr_widget.checks.spaces import Space
+from dvr_widget.review.findings import SYSTEM_DIRECTIONS, Direction
+from dvr_widget.store.candidates import Candidate
+from dvr_widget.store.files import sha256
+from dvr_widget.wording import mm, span
 
 Json = dict[str, Any]
 
-_STOP_TITLES = {
-    "STOP_FINDINGS": "Findings to judge",
-    "STOP_CLEAN": "Silence",
-    "STOP_ESCALATE": "The review cannot be used",
-    "STOP_VOID": "Nothing to review",
-    "STOP_BUDGET": "Out of rounds",
+_OF_A_FACE: tuple[Direction, ...] = ("steep_bend", "wrong_sign_suspected", "asymmetric")
+_CLASSES: dict[str, tuple[Direction, ...]] = {
+    "glass": ("too_thin", "too_thick", "wrong_kind_element", *_OF_A_FACE),
+    "air": ("looks_tight", "looks_generous", "asymmetric"),
+    "cement": _OF_A_FACE,
+    "surface": _OF_A_FACE,
+    "system": SYSTEM_DIRECTIONS,
 }
+GLOSSARY = [
+    *phrases.STATUSES.items(),
+    *((token, meaning) for token, (_, meaning) in phrases.STOPS.items()),
+]
 
 
-def candidate_view(envelope: Envelope) -> Json:
-    """The part that never changes."""
-    summary = envelope.clearance_summary
-    config = (
-        f", configuration {envelope.config_evaluated} of {envelope.n_configs}"
-        if envelope.n_configs > 1
-        else ""
-    )
-    label = "" if envelope.label == "candidate" else f"{envelope.label}, "
+def candidate_view(candidate: Candidate) -> Json:
+    envelope, audit = candidate.envelope, candidate.audit
+    stamped = [n for n in envelope.surface_labels or () if n < len(audit.lens.surfaces)]
     return {
         "design": envelope.design_name,
         "seq": envelope.seq,
-        "about": f"{label}{envelope.source_name}{config}: {describe_system(envelope.first_order)}",
-        "audit": phrases.audit(summary.violations, summary.unmeasured, envelope.limits),
+        "key": sha256(envelope.zmx_path.encode("utf-8", "replace"))[:16],
+        "about": phrases.about(envelope),
+        "audit": phrases.audit_of(envelope),
         "cautions": phrases.cautions(envelope),
+        "hasPicture": envelope.png_ok,
         "panels": [panel.model_dump(mode="json") for panel in envelope.panels],
+        "places": [
+            *(_space(audit, space) for space in audit.clearance.spaces),
+            *(_surface(audit, number) for number in stamped),
+            _place("system", "The whole lens", (), [phrases.about(envelope)]),
+        ],
     }
 
 
-def record_view(status: DesignStatus, seq: int) -> Json:
-    in_view = answers(status.findings, status.judgments)
-    own = [finding for finding in status.findings if finding.seq == seq]
-    own_ids = {finding.finding_id for finding in own}
-    # The gate is design-wide, so what is open on another candidate must be answerable here.
-    others = {
-        f.finding_id: f
-        for f in status.findings
-        if f.finding_id not in own_ids and (f.finding_id not in in_view or in_view[f.finding_id].seq == seq)
+def _place(
+    kind: str, name: str, surfaces: tuple[int, ...], lines: list[str], mark: str | None = None
+) -> Json:
+    classes = [(direction, phrases.DIRECTIONS[direction]) for direction in _CLASSES[kind]]
+    return {
+        "kind": kind,
+        "name": name,
+        "surfaces": surfaces,
+        "lines": lines,
+        "mark": mark,
+        "classes": classes,
     }
-    review = next((review for review in reversed(status.reviews) if review.seq == seq), None)
-    best = status.promotions[-1] if status.promotions else None
-    return {
-        "intent": status.design_intent or "",
-        "review": review and {
-            "stop": review.stop,
-            "title": _STOP_TITLES[review.stop],
-            "reason": review.reason,
-            "by": review.model or review.reviewer,
-            "rate": describe_rate(review.prompt_sha256) if review.source == "vision" else None,
-        },
-        "rows": [_row(finding, in_view.get(finding.finding_id), seq) for finding in (*own, *others.values())],
-        "open": [_name(finding, seq) for finding in open_findings(status.findings, status.judgments)],
-        "promotion": best and {"seq": best.seq, "lines": phrases.promotion(best), "path": best.zmx_path},
-    }  # fmt: skip
 
 
-def _name(finding: RecordedFinding, seq: int) -> str:
-    elsewhere = "" if finding.seq == seq else f" on seq {finding.seq}"
-    return f"{phrases.DIRECTIONS[finding.direction].lower()} at {phrases.place(finding)}{elsewhere}"
+def _space(audit: Audit, space: Space) -> Json:
+    name, element, ceiling = (
+        f"{space.kind.capitalize()} {span(space.surfaces)}",
+        audit.element(space),
+        space.ceiling,
+    )
+    lines = [space.material] if space.material else []
+    lines.append(f"Centre {mm(space.center, space.floor)}")
+    if space.kind == "cement":
+        return _place(space.kind, name, space.surfaces, [*lines, "A cemented join, which has no floor"])
+    height = "" if space.edge is None else f" at height {mm(space.edge_height)}"
+    lines.append(f"Edge {mm(space.edge, space.floor)}{height}")
+    if space.least_height and space.least_height != space.edge_height:
+        lines.append(f"Least {mm(space.least, space.floor)} at height {mm(space.least_height)}")
+    if element and element.aspect:
+        lines.append(f"Diameter {mm(element.diameter)}, {element.aspect:.1f} times its thickness")
+    floor = (
+        f"Floor {mm(space.floor)} ({'default' if audit.clearance.limits.is_default(space.kind) else 'yours'})"
+    )
+    whose = ceiling and ("yours" if ceiling.source == "designer" else ceiling.source)
+    lines.append(f"{floor}; " + (f"ceiling {mm(ceiling.limit)} ({whose})" if ceiling else "no ceiling"))
+    verdicts = {
+        "under": space.verdict == "under_floor" and "Under its floor",
+        "unmeasured": space.verdict == "unmeasured" and f"Not measured: {space.limitation}",
+        "over": ceiling is not None and ceiling.is_exceeded and "Over its ceiling",
+    }
+    marks = {mark: words for mark, words in verdicts.items() if isinstance(words, str)}
+    return _place(space.kind, name, space.surfaces, [*lines, *marks.values()], next(iter(marks), None))
 
 
-def _row(finding: RecordedFinding, judgment: Judgment | None, seq: int) -> Json:
-    return {
-        "id": finding.finding_id,
-        "name": _name(finding, seq),
-        "place": phrases.place(finding),
-        "otherSeq": None if finding.seq == seq else finding.seq,
-        # Another candidate's numbers may be other surfaces on this picture.
-        "surfaces": list(finding.surfaces) if finding.seq == seq else [],
-        "seen": phrases.DIRECTIONS[finding.direction],
-        "source": phrases.SOURCES[finding.source],
-        "note": finding.note,
-        "quarantined": finding.quarantined,
-        "status": finding.status,
-        "meaning": phrases.STATUSES[finding.status],
-        "summary": finding.summary,
-        "evidence": list(finding.evidence.lines),
-        "answer": finding.evidence.answer,
-        "levers": [{"bound": phrases.lever(lever), "text": lever.text} for lever in finding.levers],
-        "judgment": judgment and {
-            "disposition": "dropped" if judgment.automatic else judgment.disposition,
-            "reason": judgment.reason,
-            "by": f"{judgment.judge}, {judgment.judged_at[:10]}",
-        },
-    }  # fmt: skip
+def _surface(audit: Audit, number: int) -> Json:
+    surface = audit.lens.surfaces[number]
+    radius = radius_of(surface)
+    shape = f"Radius {mm(radius)}" if radius else "Flat at its vertex" if surface.revolved else surface.type
+    lines = [shape, f"Semi-diameter {mm(surface.semi_diameter)}"]
+    return _place(
+        "surface", f"Surface {number}", (number,), lines + ["The stop"] * (number == audit.lens.stop)
+    )

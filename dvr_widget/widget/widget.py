@@ -1,5 +1,6 @@
-"""The widget: it shows the store, and passes what the designer asks for to the workspace."""
+"""The widget: it shows the store, follows it, and answers the front end."""
 
+import contextlib
 import contextvars
 import threading
 import weakref
@@ -9,48 +10,72 @@ from typing import TYPE_CHECKING
 
 import anywidget
 import traitlets
+from IPython.display import display
 
 from dvr_widget.errors import DvrError
-from dvr_widget.review.reviewers.choice import Choice, Reviewer, choose_reviewer
+from dvr_widget.review.reviewers.choice import Choice, Reviewer
+from dvr_widget.steer.trial import Trial
 from dvr_widget.store.candidates import Candidate
+from dvr_widget.store.overview import Overview
 from dvr_widget.store.records import Envelope
-from dvr_widget.widget.view import Json, candidate_view, record_view
+from dvr_widget.widget.actions import ACTIONS, Reply
+from dvr_widget.widget.reviewers import buttons_for
+from dvr_widget.widget.rows import answers_view, record_view, rows_view
+from dvr_widget.widget.settings import limits_view, targets_view
+from dvr_widget.widget.still import Still
+from dvr_widget.widget.view import GLOSSARY, Json, candidate_view
+from dvr_widget.widget.watching import SourceFile, Watch
 
 if TYPE_CHECKING:
     from dvr_widget.workspace import Workspace
 
+Job = Callable[[Callable[[str], None], threading.Event], object]
+
 _STATIC = Path(__file__).with_name("static")
-_LIVE: "weakref.WeakSet[ReviewWidget]" = weakref.WeakSet()
-# Reading the store and showing it are one step, so an older reading never overwrites a newer.
-_REFRESHING = threading.RLock()
+_ON_SCREEN: "weakref.WeakSet[ReviewWidget]" = weakref.WeakSet()
+_WATCH = Watch()
 
 
 class ReviewWidget(anywidget.AnyWidget):
-    """A candidate under review. Get one from `dvr_widget.show` or `Workspace.show`.
+    """A design under review. Get one from `dvr_widget.show` or `Workspace.show`.
 
     Attributes
     ----------
     workspace : Workspace
     envelope : Envelope
-        The candidate on show. Neither exists if the lens could not be opened.
+        The candidate on show, which the designer can change. Neither exists if the lens could not be opened.
     """
 
     _esm = _STATIC / "widget.js"
     _css = _STATIC / "widget.css"
 
     _refusal = traitlets.Unicode().tag(sync=True)
+    _glossary = traitlets.Any(GLOSSARY).tag(sync=True)
     _picture = traitlets.Bytes().tag(sync=True)
     _candidate = traitlets.Dict().tag(sync=True)
+    _settings = traitlets.Dict().tag(sync=True)
+    _targets = traitlets.Any().tag(sync=True)
+    _rows = traitlets.Any().tag(sync=True)
+    _answers = traitlets.Dict().tag(sync=True)
     _record = traitlets.Dict().tag(sync=True)
+    _trial = traitlets.Any().tag(sync=True)
     _buttons = traitlets.List(traitlets.Unicode()).tag(sync=True)
+    _changed_file = traitlets.Unicode().tag(sync=True)
     _progress = traitlets.Unicode().tag(sync=True)
     _notice = traitlets.Unicode().tag(sync=True)
+    _unreadable = traitlets.Unicode().tag(sync=True)
 
     workspace: "Workspace"
     envelope: Envelope
-    _reviewers: list[Reviewer]
-    _cancel: threading.Event
-    _reviewing: threading.Lock
+    _shown: Candidate
+    _overview: Overview
+    _reviewers: dict[str, Reviewer]
+    _tried: Trial | None = None
+    _n_trials = 0
+    _n_views = 0
+    _wants_targets = False
+    _targets_for: object = None
+    _marker: object = None
 
     @classmethod
     def _refusing(cls, error: DvrError) -> "ReviewWidget":
@@ -58,104 +83,120 @@ class ReviewWidget(anywidget.AnyWidget):
 
     @classmethod
     def _on(cls, workspace: "Workspace", candidate: Candidate, choice: Choice) -> "ReviewWidget":
-        notice, envelope, png = "", candidate.envelope, candidate.png
         try:
-            reviewers = list(dict.fromkeys((choose_reviewer(choice), choose_reviewer("screen"))))
-            buttons = [_button(reviewer) for reviewer in reviewers]
+            reviewers, notice = buttons_for(choice), ""
         except DvrError as error:
             if error.token != "reviewer_failed":
                 raise
-            reviewers, buttons, notice = ["screen"], [_button("screen")], error.message
-        widget = cls(
-            _picture=png or b"",
-            _candidate=candidate_view(envelope),
-            _record=record_view(workspace.status(envelope.design_name), envelope.seq),
-            _buttons=buttons,
-            _notice=notice,
-        )
-        widget.workspace, widget.envelope, widget._reviewers = workspace, envelope, reviewers
-        widget._cancel, widget._reviewing = threading.Event(), threading.Lock()
+            reviewers, notice = buttons_for("screen"), error.message
+        widget = cls(_buttons=list(reviewers), _notice=notice)
+        widget.workspace, widget._reviewers = workspace, reviewers
+        widget._refresh(candidate)
         widget.on_msg(widget._receive)
-        _LIVE.add(widget)
         return widget
+
+    def __init__(self, **traits: object) -> None:
+        self._cancel = threading.Event()
+        # Reading the store and showing it are one step, so an older reading never overwrites a newer.
+        self._showing = threading.RLock()
+        self._source, self._still = SourceFile(), Still()
+        super().__init__(**traits)
 
     def __repr__(self) -> str:
         return self._refusal or f"<Review of {self.envelope.design_name!r}, seq {self.envelope.seq}>"
 
+    def _ipython_display_(self) -> None:
+        # In one bundle the still would be lost: a reopened notebook prefers the dead widget to it.
+        data, metadata = self._repr_mimebundle_() or ({}, {})
+        display(data, metadata=metadata, raw=True)  # type: ignore[no-untyped-call]
+        if not self._refusal:
+            _attempt(self._refresh)
+            with self._showing:
+                self._still.display(self._shown, self._overview)
+
+    def close(self) -> None:
+        self._count_views(-self._n_views)
+        super().close()
+
     def _receive(self, _: object, message: Json, buffers: object) -> None:
-        actions: dict[str, Callable[[Json], None]] = {
-            "refresh": lambda _: None,
-            "review": self._start_review,
-            "cancel": lambda _: self._cancel.set(),
-            "judge": self._judge,
-            "promote": self._promote,
-        }
-        refusal = _attempt(lambda: actions[message["action"]](message))
-        stale = _attempt(self._refresh)
-        if stale:
-            self._notice = stale["message"]
-        self.send({"id": message.get("id"), "refusal": refusal})
+        reply = Reply()
 
-    def _refresh(self) -> None:
-        """Bring every widget on this design up to date."""
-        with _REFRESHING:
-            status = self.workspace.status(self.envelope.design_name)
-            for other in list(_LIVE):
-                if (other.workspace.folder, other.envelope.design_name) == (
-                    self.workspace.folder,
-                    status.design_name,
-                ):
-                    other._record = record_view(status, other.envelope.seq)
+        def act() -> None:
+            nonlocal reply
+            # A click means the candidate that was on the designer's screen, whatever is on show by now.
+            reply = ACTIONS[message["action"]](self, {"seq": self.envelope.seq} | message) or reply
 
-    def _judge(self, message: Json) -> None:
-        self.workspace.record_judgment(
-            self.envelope.design_name,
-            self.envelope.seq,
-            message["ids"],
-            message["disposition"],
-            message["reason"],
-        )
+        refusal = _attempt(act)
+        self._follow()
+        self.send({"id": message.get("id"), "refusal": refusal, "result": reply.result}, reply.files)
+        for other in list(_ON_SCREEN):
+            if other is not self:
+                other._follow()
 
-    def _promote(self, message: Json) -> None:
-        self.workspace.promote_best(
-            self.envelope.design_name, self.envelope.seq, message["force"], message["reason"]
-        )
+    def _count_views(self, more: int) -> None:
+        """Only a widget that someone can see is kept up to date."""
+        self._n_views = max(self._n_views + more, 0)
+        (_ON_SCREEN.add if self._n_views else _ON_SCREEN.discard)(self)
+        (_WATCH.add if self._n_views else _WATCH.discard)(self._look)
 
-    def _start_review(self, message: Json) -> None:
-        reviewer, intent = self._reviewers[message["reviewer"]], message["intent"]
-        if not self._reviewing.acquire(blocking=False):
-            return
-        self._cancel.clear()
-        self._notice, self._progress = "", "Starting"
-        # The copied context lets a Cancel reach us at once where the kernel uses subshells.
-        arguments = (
-            self._review,
-            reviewer,
-            None if isinstance(reviewer, str) and not intent.strip() else intent,
-        )
-        threading.Thread(
-            target=contextvars.copy_context().run, args=arguments, name="dvr-review", daemon=True
-        ).start()
+    def _look(self) -> None:
+        self._follow()
+        # Nothing may end the one thread that watches for every widget.
+        with contextlib.suppress(Exception), self._showing:
+            self._still.update(self._shown, self._overview)
 
-    def _review(self, reviewer: Reviewer, intent: str | None) -> None:
+    def _follow(self) -> None:
+        def follow() -> None:
+            with self._showing:
+                if self._unreadable or self.workspace._marker() != self._marker:
+                    self._refresh()
+                origin = self._overview.origin
+                self._changed_file = origin.path.name if origin and self._source.has_changed(origin) else ""
+
+        fault = _attempt(follow)
+        self._unreadable = fault["message"] if fault else ""
+
+    def _refresh(self, candidate: Candidate | None = None) -> None:
+        """Read the record again, for the candidate on show or for another."""
+        with self._showing, self.hold_sync():
+            envelope = candidate.envelope if candidate else self.envelope
+            marker = self.workspace._marker()
+            overview = self.workspace._overview(envelope.design_name, envelope.seq)
+            if candidate:
+                self._candidate, self._settings = candidate_view(candidate), limits_view(candidate)
+                self._picture, self._shown, self.envelope = candidate.png or b"", candidate, envelope
+            self._rows, self._answers = rows_view(overview), answers_view(overview)
+            self._record, self._overview, self._marker = record_view(overview), overview, marker
+            # Targets take a ray trace, so they wait until the designer opens them.
+            if self._wants_targets and self._targets_for != (key := (envelope.seq, overview.stated_targets)):
+                self._targets = targets_view(self.workspace.targets(envelope.design_name, envelope.seq))
+                self._targets_for = key
+
+    def _go(self, seq: int) -> None:
+        self._refresh(self.workspace._candidate(self.envelope.design_name, seq))
+        self._notice = ""
+
+    def _start(self, job: Job) -> None:
+        """Run a review or a trial on a thread, so that the kernel stays free."""
+        with self._showing:
+            if self._progress:
+                raise DvrError("busy", "A review or a trial is still running; wait for it, or cancel it.")
+            self._cancel.clear()
+            self._notice, self._progress = "", "Starting"
+
         def report(doing: str) -> None:
             self._progress = doing
 
-        name, seq = self.envelope.design_name, self.envelope.seq
-        refusal = _attempt(
-            lambda: self.workspace.review(name, seq, intent, reviewer, progress=report, cancel=self._cancel)
-        )
-        refusal = _attempt(self._refresh) or refusal
-        self._notice, self._progress = refusal["message"] if refusal else "", ""
-        self._reviewing.release()
+        def work() -> None:
+            refusal = _attempt(lambda: job(report, self._cancel))
+            self._follow()
+            with self._showing, self.hold_sync():
+                self._notice, self._progress = refusal["message"] if refusal else "", ""
 
-
-def _button(reviewer: Reviewer) -> str:
-    if reviewer == "screen":
-        return "Review with the geometry screen (nothing leaves this computer)"
-    if reviewer == "replay":
-        return "Review: replay a recording (nothing leaves this computer)"
-    return f"Review: send the picture to {reviewer.destination}"
+        # The copied context lets a Cancel reach us at once where the kernel uses subshells.
+        threading.Thread(
+            target=contextvars.copy_context().run, args=(work,), name="dvr-job", daemon=True
+        ).start()
 
 
 def _attempt(action: Callable[[], object]) -> Json | None:

@@ -1,0 +1,1 @@
+"""The record as a file to hand round, and as a still in a notebook."""

@@ -1,0 +1,78 @@
+"""The report and the notebook's still, as HTML. The templates escape everything that they are given."""
+
+import base64
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cache
+from importlib.metadata import version
+
+import jinja2
+
+from dvr_widget import phrases
+from dvr_widget.figure.panels import cut_panels
+from dvr_widget.review.rates import describe_rate
+from dvr_widget.store.candidates import Candidate
+from dvr_widget.store.gate import answers
+from dvr_widget.store.overview import Overview
+from dvr_widget.store.records import DesignStatus, Judgment, RecordedFinding, now
+from dvr_widget.wording import count
+
+# Each picture adds about a tenth of a megabyte to a file that is meant to be mailed.
+_MOST_OTHER_PICTURES = 10
+
+
+@cache
+def _template(name: str) -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("dvr_widget.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals |= {"phrases": phrases, "count": count, "describe_rate": describe_rate}
+    return environment.get_template(name)
+
+
+def glance(candidate: Candidate) -> bytes | None:
+    """Return the overview, or the whole sheet where the overview alone lacks some stamps."""
+    panels = candidate.envelope.panels
+    if (
+        not candidate.png
+        or not panels
+        or len(panels[0].stamps) <= len(candidate.envelope.surface_labels or ())
+    ):
+        return candidate.png
+    return next(iter(cut_panels(candidate.png, panels[:1]).values()))
+
+
+def still_page(overview: Overview) -> str:
+    """It names no person, time or path, so that a notebook run twice gives the same text."""
+    return _template("still.html").render(overview=overview, envelope=overview.envelope)
+
+
+def report_page(status: DesignStatus, subject: Candidate, opened: Callable[[int], Candidate]) -> str:
+    findings: dict[int, list[RecordedFinding]] = defaultdict(list)
+    for finding in status.findings:
+        findings[finding.seq].append(finding)
+    history: dict[str, list[Judgment]] = defaultdict(list)
+    for judgment in status.judgments:
+        for finding_id in judgment.finding_ids:
+            history[finding_id].append(judgment)
+    remarks = [judgment for judgment in status.judgments if not judgment.finding_ids]
+    told = {*findings, *(each.seq for each in status.reviews), *(each.seq for each in remarks)}
+    others = [e for e in reversed(status.candidates) if e.seq in told and e.seq != subject.envelope.seq]
+    pictures = {e.seq: glance(opened(e.seq)) for e in others[:_MOST_OTHER_PICTURES]}
+    pictures[subject.envelope.seq] = subject.png
+    in_view = answers(status.findings, status.judgments)
+    return _template("report.html").render(
+        status=status,
+        sections=[subject.envelope, *others],
+        pictures={seq: base64.b64encode(png).decode("ascii") for seq, png in pictures.items() if png},
+        findings=findings,
+        in_view=in_view,
+        history=history,
+        remarks=remarks,
+        n_referred=sum(judgment.disposition == "referred" for judgment in in_view.values()),
+        written=f"{now()} by dvr-widget {version('dvr-widget')}",
+    )

@@ -1,0 +1,57 @@
+"""One lens against another: a candidate against a candidate, or a trial against its start."""
+
+from dvr_widget.checks.clearance import Audit
+from dvr_widget.comparing import changes
+from dvr_widget.steer.trial import Trial
+from dvr_widget.store.candidates import Candidate
+from dvr_widget.widget.view import Json
+
+
+def _outlines(audit: Audit) -> list[list[list[float]]]:
+    from dvr_widget.figure.scene import build_scene
+
+    scene = build_scene(audit.lens)
+    lines = [[*body.outline, body.outline[0]] for body in scene.bodies]
+    lines += [list(stroke.points) for stroke in scene.strokes if stroke.style != "face"]
+    return [[point.round(4).tolist() for point in line] for line in lines]
+
+
+def comparison_view(before: Candidate, after: Candidate) -> Json:
+    return {
+        "sides": [
+            {
+                "name": f"seq {side.envelope.seq}",
+                "hasPicture": side.envelope.png_ok,
+                "outlines": _outlines(side.audit),
+            }
+            for side in (before, after)
+        ],
+        "changes": [[each.what, each.before, each.after] for each in changes(before.audit, after.audit)],
+    }
+
+
+def trial_view(trial: Trial, number: int) -> Json:
+    verdicts = {True: ": met", False: ": NOT MET", None: ""}
+    return {
+        "number": number,
+        "seq": trial.seq,
+        "ids": trial.finding_ids,
+        "levers": [str(lever) for lever in trial.levers],
+        "variables": trial.variables,
+        "isFixed": trial.is_fixed,
+        "notMet": trial.not_met,
+        "costs": trial.costs,
+        "declineReason": trial.decline_reason,
+        "sides": [
+            {"name": name, "outlines": outlines}
+            for name, outlines in zip(("before", "with the lever"), trial.layouts, strict=True)
+        ],
+        "readings": [
+            [
+                each.name,
+                *map(each.written, (each.before, each.without_lever, each.after)),
+                f"{each.limit}{verdicts[each.is_met]}" if each.limit else "",
+            ]
+            for each in trial.readings
+        ],
+    }

@@ -1,0 +1,79 @@
+"""Limits and targets as fields to fill in, each with where its value came from."""
+
+from collections.abc import Mapping
+from math import inf
+
+from dvr_widget.checks.limits import Limits, Medium
+from dvr_widget.checks.targets import NAMES, STATED, Quantity, written
+from dvr_widget.errors import DvrError
+from dvr_widget.lens.text import to_number
+from dvr_widget.steering import TargetsInForce
+from dvr_widget.store.candidates import Candidate
+from dvr_widget.widget.view import Json
+from dvr_widget.wording import mm
+
+_MEDIA: tuple[Medium, ...] = ("glass", "air")
+_LABELS = {
+    "min_glass": "Glass floor",
+    "min_air": "Air floor",
+    "max_glass": "Glass ceiling",
+    "max_air": "Air ceiling",
+}
+_SIGNS = {"=": "", "<=": ", at most", ">=": ", at least"}
+_UNITS: dict[Quantity, str] = {"f_number": "", "distortion": "%"}
+
+
+def _field(name: str, label: str, unit: str, value: float | None, source: str) -> Json:
+    text = "" if value is None else f"{value:.12g}"
+    return {"name": name, "label": label, "unit": unit, "value": text, "source": source}
+
+
+def limits_view(candidate: Candidate) -> Json:
+    envelope, limits, floors, ceilings = candidate.envelope, candidate.envelope.limits, [], []
+    for medium in _MEDIA:
+        floor, name = limits.floor(medium), f"min_{medium}"
+        own = None if limits.is_default(medium) else floor
+        floors.append(
+            _field(name, _LABELS[name], "mm", own, f"default, {mm(floor)}" if own is None else "yours")
+        )
+        spaces = candidate.audit.clearance.spaces
+        read = sorted({space.ceiling.limit for space in spaces if space.kind == medium and space.ceiling})
+        own, name = limits.ceiling(medium), f"max_{medium}"
+        source = f"the file's merit function, {', '.join(map(mm, read))}" if read else "none declared"
+        ceilings.append(_field(name, _LABELS[name], "mm", own, source if own is None else "yours"))
+    return {"limits": floors + ceilings, "config": envelope.config_evaluated, "nConfigs": envelope.n_configs}
+
+
+def targets_view(found: TargetsInForce) -> list[Json]:
+    fields = []
+    for quantity, sign in STATED.items():
+        targets = [target for target in found.targets if target.quantity == quantity]
+        own = next((target.value for target in targets if target.source == "designer"), None)
+        read = ", ".join(f"{target.sign} {written(quantity, target.value)}" for target in targets)
+        whose = (
+            "yours" if own is not None else f"the file's merit function, {read}" if targets else "none stated"
+        )
+        now = getattr(found.performance, quantity)
+        is_missed = any(target in found.missed for target in targets)
+        verdict = "" if not targets or now is None else ", not met" if is_missed else ", met"
+        label = f"{NAMES[quantity][0].upper()}{NAMES[quantity][1:]}".replace("F-", "f-") + _SIGNS[sign]
+        source = f"{whose}; now {written(quantity, now)}{verdict}"
+        fields.append(_field(quantity, label, _UNITS.get(quantity, "mm"), own, source))
+    return fields
+
+
+def typed_number(text: str, what: str) -> float | None:
+    """Read a field. An empty one is None."""
+    number = to_number(text.strip())
+    if text.strip() and number is None:
+        raise DvrError("bad_argument", f"{what} cannot be {text[:30]!r}; give a number, such as 0.8.")
+    return number
+
+
+def typed_limits(fields: Mapping[str, str]) -> Limits:
+    return Limits().overridden({name: typed_number(fields[name], label) for name, label in _LABELS.items()})
+
+
+def typed_targets(fields: Mapping[str, str]) -> dict[str, float]:
+    typed = {quantity: typed_number(fields[quantity], f"The {NAMES[quantity]}") for quantity in STATED}
+    return {quantity: inf if value is None else value for quantity, value in typed.items()}

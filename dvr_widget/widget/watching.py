@@ -1,0 +1,62 @@
+"""Noticing what others do: an agent writing to the record, or OpticStudio saving the lens."""
+
+import threading
+import time
+from collections.abc import Callable
+
+from dvr_widget.errors import DvrError
+from dvr_widget.lens.inputs import open_lens
+from dvr_widget.store.files import sha256
+from dvr_widget.store.origin import Origin
+
+_PAUSE = 1.0
+
+
+class Watch:
+    """One thread that calls each look in turn, and ends when there is none. Polling suits network drives."""
+
+    def __init__(self) -> None:
+        self._looks: set[Callable[[], None]] = set()
+        self._lock = threading.Lock()
+        self._is_running = False
+
+    def add(self, look: Callable[[], None]) -> None:
+        with self._lock:
+            self._looks.add(look)
+            if not self._is_running:
+                self._is_running = True
+                threading.Thread(target=self._run, name="dvr-watch", daemon=True).start()
+
+    def discard(self, look: Callable[[], None]) -> None:
+        with self._lock:
+            self._looks.discard(look)
+
+    def _run(self) -> None:
+        while True:
+            time.sleep(_PAUSE)
+            with self._lock:
+                looks = list(self._looks)
+                self._is_running = bool(looks)
+            if not looks:
+                return
+            for look in looks:
+                look()
+
+
+class SourceFile:
+    """The designer's own file, read again only when its size or date has moved."""
+
+    def __init__(self) -> None:
+        self._seen: object = None
+        self._digest: str | None = None
+
+    def has_changed(self, origin: Origin) -> bool:
+        try:
+            stat = origin.path.stat()
+            if self._seen != (seen := (origin.path, stat.st_mtime_ns, stat.st_size)):
+                self._digest = sha256(open_lens(origin.path, origin.glass).data)
+                self._seen = seen
+        except (OSError, DvrError):
+            # It is gone, or OpticStudio is still writing it.
+            return False
+        return self._digest != origin.sha256
