@@ -2,11 +2,12 @@
 
 The radii, thicknesses and glasses are those of the patents, as transcribed in Nathan Hagen's
 LensLibrary. The scale, the stop's place, the aperture and the fields are our own choice.
+The zoom and the folded lens are our own variations on the double Gauss, for the tutorials alone.
 
 Run from the repository root: python scripts/build_samples.py
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 from pathlib import Path
 
@@ -107,13 +108,59 @@ def finished(sample: Sample) -> bytes:
     unsized: list[float | None] = [None] * (len(sample.rows) + 2)
 
     def lens(scale: float, back_focus: float = 0.0):
-        return build_lens(parse_records(zmx(sample, scale, back_focus, unsized), sample.title))
+        return read(zmx(sample, scale, back_focus, unsized))
 
     scale = sample.focal_length / paraxial(lens(1.0)).efl if sample.focal_length else 1.0
     back_focus = focus_thickness(lens(scale), len(sample.rows))
     return zmx(sample, scale, back_focus, traced_semi_diameters(lens(scale, back_focus)))
 
 
+def read(data: bytes):
+    return build_lens(parse_records(data, "sample"))
+
+
+def zoom() -> bytes:
+    """A negative group ahead of a small double Gauss. At the long end the two nearly touch."""
+    gauss = SAMPLES["double-gauss"]
+    rear = [(0.4 * radius, max(0.4 * thickness, 0.6), *glass) for radius, thickness, *glass in gauss.rows]
+    front, gaps = ((60.0, 2.0, 1.6204, 60.3), (22.0, 7.0), (27.0, 3.5, 1.7552, 27.6)), (30.0, 12.0, 0.3)
+    title, last = "Two-group f/5.6 zoom", len(front) + 1 + len(rear)
+    ends = [Sample(title, None, 5.6, (0, 10, 14), (0, 0, 0), (*front, (38.0, gap), *rear)) for gap in gaps]
+    lenses = [read(finished(end)) for end in ends]
+    sizes = [max(lens.surfaces[n].semi_diameter or 0 for lens in lenses) for n in range(last + 2)]
+    foci = [lens.surfaces[last].thickness for lens in lenses]
+    rows = [
+        f"THIC {surface} {config} {value:g} 0 0 0"
+        for surface, values in ((len(front) + 1, gaps), (last, foci))
+        for config, value in enumerate(values, 1)
+    ]
+    data = zmx(ends[0], 1.0, foci[0], sizes).replace(b' 0 0 0 1 ""', b' 1 0 0 1 ""')
+    return data.replace(b"MNUM 1 1", "\r\n".join([f"MNUM {len(gaps)} 1", *rows]).encode("ascii"))
+
+
+def folded() -> bytes:
+    """The double Gauss with a mirror at 45 degrees behind it, and a third element that is too thin."""
+    gauss = SAMPLES["double-gauss"]
+    rows = [(*row[:1], 0.8, *row[2:]) if at == 3 else row for at, row in enumerate(gauss.rows)]
+    straight = replace(
+        gauss, title="Folded 100 mm f/4 double Gauss", f_number=4, fields=(0, 4, 6), rows=tuple(rows)
+    )
+    lens, last, before = read(finished(straight)), len(rows), 30.0
+    head = zmx(straight, 1.0, before, [s.semi_diameter for s in lens.surfaces]).decode("ascii")
+    turn = ["  TYPE COORDBRK", "  PARM 3 45"]
+    lines = [
+        *(f"SURF {last + 1}", *turn, "  DISZ 0"),
+        *(f"SURF {last + 2}", "  TYPE STANDARD", "  CURV 0", "  DISZ 0", "  GLAS MIRROR 0 0 1.5 40"),
+        *(f"SURF {last + 3}", *turn, f"  DISZ {before - lens.surfaces[last].thickness:.6g}"),
+        f"SURF {last + 4}",
+    ]
+    return head.replace(f"SURF {last + 1}", "\r\n".join(lines)).encode("ascii")
+
+
 if __name__ == "__main__":
-    for name, sample in SAMPLES.items():
-        (FOLDER / f"{name}.zmx").write_bytes(finished(sample))
+    files = {name: finished(sample) for name, sample in SAMPLES.items()} | {
+        "zoom": zoom(),
+        "folded": folded(),
+    }
+    for name, data in files.items():
+        (FOLDER / f"{name}.zmx").write_bytes(data)

@@ -92,3 +92,19 @@ def snapshot(folder):
 
 
 SINGLET = zmx(face(50, 4, 1.5), face(-50, 48))
+
+
+def plates(number=3, gap=0.3):
+    """Weak biconvex elements, 4 mm thick on a semi-diameter of 10, with this much air between them."""
+    radius = 100 * number
+    faces = [each for _ in range(number) for each in (face(radius, 4, 1.5), face(-radius, gap))]
+    return zmx(*faces[:-1], face(-radius, 90))
+
+
+ZOOM = zmx(
+    face(50, 4, 1.5),
+    face(-50, 5),
+    face(-60, 2, 1.6),
+    face(60, 40),
+    tail=("MXCG 1 4 0 0 0 0 3 1 0 0", "MNUM 2 1", "THIC 2 1 5 0 0 0", "THIC 2 2 0.2 0 0 0"),
+)

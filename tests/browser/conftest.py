@@ -28,12 +28,22 @@ def lab(chromium, tmp_path_factory):
         yield lab
 
 
+def _is_ours(source):
+    # The widget's module is loaded from a blob, which tells its errors from JupyterLab's.
+    return "blob:" in source or "extensions/dvr-widget" in source
+
+
 @pytest.fixture
 def page(chromium):
     page = chromium.new_page(viewport={"width": 1400, "height": 1300})
     errors = []
-    # The widget's module is loaded from a blob, which tells its errors from JupyterLab's.
-    page.on("pageerror", lambda error: errors.append(error) if "blob:" in (error.stack or "") else None)
+    page.on("pageerror", lambda error: errors.append(error) if _is_ours(error.stack or "") else None)
+    page.on(
+        "console",
+        lambda said: (
+            errors.append(said.text) if said.type == "error" and _is_ours(said.location["url"]) else None
+        ),
+    )
     yield page
     page.close()
     assert not errors

@@ -15,6 +15,8 @@ from playwright.sync_api import expect
 
 import dvr_widget as dvr
 
+MARKUP = "<img src=x onerror=document.title='run'><b>bold</b>"
+SONNAR = 'dvr.show(dvr.sample("sonnar"), "a Sonnar")'
 _OFFLINE = [
     "--LabApp.news_url=None",
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
@@ -94,12 +96,15 @@ class Notebook:
         kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
         content = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)), metadata=kernel)
         nbformat.write(content, self.folder / "review.ipynb")
-        name = self.folder.name
-        self.page.goto(
-            f"{self.lab.url}/lab/workspaces/{name}/tree/{name}/review.ipynb?token={self.lab.token}"
-        )
+        self.visit("review.ipynb")
         self.run(0)
         return self.widget()
+
+    def visit(self, file="", query=""):
+        name = self.folder.name
+        self.page.goto(
+            f"{self.lab.url}/lab/workspaces/{name}/tree/{name}/{file}?token={self.lab.token}{query}"
+        )
 
     def widget(self, index=0):
         widget = self.page.locator(".dvr").nth(index)
@@ -119,11 +124,45 @@ class Notebook:
     def command(self, name, **arguments):
         self.page.evaluate("([name, args]) => { jupyterapp.commands.execute(name, args) }", [name, arguments])
 
+    def save(self):
+        self.page.evaluate("jupyterapp.shell.currentWidget.context.save()")
+        return nbformat.read(self.folder / "review.ipynb", 4)
+
     def restart_kernel(self):
         self.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
 
 
+def press(widget, name):
+    widget.get_by_role("button", name=name).first.click()
+
+
+def refusal(widget):
+    return widget.locator(".dvr-error:visible")
+
+
+def reason_of(widget):
+    return widget.get_by_role("textbox", name="Reason", exact=True)
+
+
+def downloaded(widget, name):
+    with widget.page.expect_download() as download:
+        press(widget, name)
+    return Path(download.value.path()).read_bytes()
+
+
+def sent_to_kernel(page):
+    """Collect the widget's own messages to the kernel. Call it before the page is opened."""
+    sent = []
+
+    def note(frame):
+        if b'"action"' in (frame if isinstance(frame, bytes) else frame.encode()):
+            sent.append(frame)
+
+    page.on("websocket", lambda socket: socket.on("framesent", note))
+    return sent
+
+
 def judge(widget, disposition, reason):
     widget.get_by_role("radio", name=disposition).check()
-    widget.get_by_role("textbox", name="Reason", exact=True).fill(reason)
-    widget.get_by_role("button", name="Record judgment").click()
+    reason_of(widget).fill(reason)
+    press(widget, "Record judgment")

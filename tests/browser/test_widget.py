@@ -1,30 +1,22 @@
 """The widget in a real JupyterLab."""
 
+import os
 from pathlib import Path
 
 import pytest
-from jupyter_lab import judge
+from jupyter_lab import MARKUP, SONNAR, downloaded, judge, press, reason_of, refusal
 from lenses import PUBLIC, SINGLET, finding, needs_public, reply
 from messages_server import STALL, events
+from nbconvert import HTMLExporter
 from playwright.sync_api import expect
 
 import dvr_widget as dvr
 
-MARKUP = "<img src=x onerror=document.title='run'><b>bold</b>"
 LENSES = [dvr.sample("sonnar"), pytest.param(PUBLIC / "lenslibrary/6016226.zmx", marks=needs_public)]
-SONNAR = 'dvr.show(dvr.sample("sonnar"), "a Sonnar")'
 
 
 def with_claude(server):
     return f"import os\nos.environ.update(ANTHROPIC_API_KEY='test-key', ANTHROPIC_BASE_URL={server.url!r})\n"
-
-
-def press(widget, name):
-    widget.get_by_role("button", name=name).first.click()
-
-
-def refusal(widget):
-    return widget.locator(".dvr-error:visible")
 
 
 @pytest.mark.parametrize("reviewer", ["screen", "claude"])
@@ -96,16 +88,32 @@ def test_kernel_is_free_during_a_review_and_cancel_works(notebook, server):
     expect(widget.locator(".dvr-stop")).to_contain_text("the eye found nothing")
 
 
-def test_restart_loses_nothing(notebook):
-    widget = notebook.open(SONNAR)
+def test_save_restart_and_reopen_loses_nothing(notebook):
+    widget, page = notebook.open(SONNAR), notebook.page
+    still, picture = page.locator(".dvr-still"), page.locator(".jp-RenderedImage img")
     press(widget, "Review")
     widget.locator(".dvr-row").first.click()
     judge(widget, "Acted", "Thickened.")
-    expect(widget).to_contain_text("Recorded: 1 finding acted.")
+    expect(still).to_contain_text("acted: Thickened.")
+    expect(still).to_be_hidden()
+    expect(picture).to_be_hidden()
+    reason_of(widget).fill("Half a thought")
+
+    exported, _ = HTMLExporter().from_notebook_node(notebook.save())
+    assert "acted: Thickened." in exported
+    assert "data:image/png;base64" in exported
     notebook.restart_kernel()
+    page.reload()
+    expect(still).to_be_visible(timeout=90_000)
+    expect(still).to_contain_text("acted: Thickened.")
+    expect(picture).to_be_visible()
+
     notebook.run(0)
-    expect(notebook.page.get_by_text("Recorded: 1 finding acted.")).to_have_count(0)
-    expect(notebook.widget().locator(".dvr-row").first).to_contain_text("Thickened.")
+    widget = notebook.widget()
+    expect(widget.locator(".dvr-row").first).to_contain_text("Thickened.")
+    expect(reason_of(widget)).to_have_value("Half a thought")
+    expect(widget.locator("legend").first).to_contain_text("1 finding: air looks tight at 2-3")
+    expect(still).to_be_hidden()
     assert len(notebook.workspace.status("sonnar").candidates) == 1
 
 
@@ -113,9 +121,12 @@ def test_typing_and_clicking_while_busy(notebook):
     wait = "import os, time\nwhile not os.path.exists('go'): time.sleep(0.05)"
     widget, page = notebook.open(SONNAR, wait), notebook.page
     press(widget, "Review")
+    for control in (".dvr-frame", "select:visible", "summary", ".dvr-chip"):
+        widget.locator(control).first.focus()
+        page.keyboard.type("zbxmdd")
     widget.locator(".dvr-place").first.click()
-    page.keyboard.type("abxdd")
-    reason = widget.get_by_role("textbox", name="Reason", exact=True)
+    page.keyboard.type("bxxm")
+    reason = reason_of(widget)
     reason.press_sequentially("a draft")
     page.keyboard.press("Shift+Enter")
     press(widget, "Record judgment")
@@ -135,12 +146,14 @@ def test_typing_and_clicking_while_busy(notebook):
 
 
 def test_markup_stays_text_and_older_findings_can_be_answered(notebook):
-    lens = notebook.folder / "lens.zmx"
+    # Windows allows no angle bracket in a file's name.
+    name = "a&amp;b.zmx" if os.name == "nt" else "<b>a&amp;b.zmx"
+    lens = notebook.folder / name
     lens.write_text(SINGLET)
-    old = notebook.workspace.save_candidate(lens, MARKUP)
+    old = notebook.workspace.save_candidate(lens, MARKUP, label=MARKUP)
     notebook.workspace.record_findings(MARKUP, 1, old.png_sha256, [finding(note=f"{MARKUP} 0.3 mm")])
     lens.write_text(SINGLET.replace("___BLANK 1", "<b>glass</b> 0"))
-    widget = notebook.open(f"dvr.show('lens.zmx', design_name={MARKUP!r})")
+    widget = notebook.open(f"dvr.show({name!r}, design_name={MARKUP!r})")
     widget.locator(".dvr-row", has_text="on seq 1").click()
     expect(widget.locator(".dvr-details")).to_contain_text(f"{MARKUP} 0.3 mmQuarantined")
     expect(widget.locator(".dvr-mark")).to_have_count(0)
@@ -148,8 +161,21 @@ def test_markup_stays_text_and_older_findings_can_be_answered(notebook):
     expect(widget.locator(".dvr-row")).to_contain_text(MARKUP)
     press(widget, "Promote seq 2")
     expect(widget).to_contain_text("had not been reviewed")
-    expect(widget).to_contain_text("<b>glass</b>")
-    assert (widget.locator("b").count(), widget.locator("img").count()) == (0, 1)
+    widget.get_by_label("Compare with").select_option("1")
+    expect(widget.locator(".dvr-comparison")).to_contain_text("<b>glass</b>")
+    widget.locator('[data-place="Glass 1-2"]').hover()
+    expect(widget.locator(".dvr-card")).to_contain_text("<b>glass</b>")
+    still = notebook.page.locator(".dvr-still")
+    expect(still).to_contain_text(f"superseded: {MARKUP}")
+
+    report = notebook.page.context.browser.new_page()
+    report.set_content(downloaded(widget, "Report").decode("utf-8"))
+    for shown in (widget, still, report.locator("body")):
+        for text in (MARKUP, name, "<b>glass</b>"):
+            expect(shown).to_contain_text(text)
+        expect(shown.locator("b, [onerror]")).to_have_count(0)
+    assert report.locator("img").evaluate_all("all => all.map(img => img.naturalWidth)") == [1456, 1456]
+    report.close()
 
 
 def test_bad_files(notebook):

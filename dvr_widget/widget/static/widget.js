@@ -1091,7 +1091,7 @@ function candidateStrip(kernel, chooser, isEngaged) {
     if (drawn === (drawn = JSON.stringify([candidates, promotion?.seq, shown]))) return;
     const chips = candidates.flatMap(({ seq, label, config, nOpen, nUnder, isReviewed }, at) => {
       const title = [`seq ${seq}`, config && `config ${config}`, seq === promotion?.seq && "\u2605 promoted"];
-      const state = isReviewed || nOpen > 0 ? `${nOpen} open` : "not reviewed";
+      const state = isReviewed || nOpen > 0 ? `${nOpen} open` : "not looked at";
       const facts = [state, nUnder > 0 && `${nUnder} under floor`, label];
       const [head, foot] = [title, facts].map((parts) => parts.filter(Boolean).join(", "));
       const face = h("span", {}, h("strong", {}, head), h("span", { class: "dvr-quiet" }, ` ${foot}`));

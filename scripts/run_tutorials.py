@@ -1,0 +1,33 @@
+"""Run tutorials and store their outputs, which the tests then compare.
+
+Run from the repository root: python scripts/run_tutorials.py notebooks/*.ipynb
+"""
+
+import os
+import sys
+import tempfile
+
+import nbformat
+from nbclient import NotebookClient
+
+
+def main(paths: list[str]) -> None:
+    # With no credentials, the outputs are those that every reader gets.
+    for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "DVR_"))]:
+        del os.environ[name]
+    with tempfile.TemporaryDirectory() as no_profile:
+        os.environ["ANTHROPIC_CONFIG_DIR"] = no_profile
+        for path in paths:
+            notebook = nbformat.read(path, 4)
+            NotebookClient(
+                notebook, store_widget_state=False, record_timing=False, coalesce_streams=True
+            ).execute()
+            for output in (each for cell in notebook.cells for each in cell.get("outputs", ())):
+                # A widget's id means nothing to the next kernel.
+                output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
+            notebook.metadata.pop("language_info", None)
+            nbformat.write(notebook, path)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

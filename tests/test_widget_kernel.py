@@ -1,0 +1,106 @@
+"""The widget's kernel side, where a browser could not arrange the timing."""
+
+import hashlib
+import json
+import os
+import threading
+
+import pytest
+from lenses import REPOSITORY, SINGLET, finding, needs_public, plates, public_files, refused
+
+import dvr_widget as dvr
+from dvr_widget.widget.magic import dvr as magic
+
+
+def ask(widget, action, **details):
+    replies = []
+    widget.send = lambda reply, files: replies.append(reply)
+    widget._receive(None, {"id": 1, "action": action, **details}, [])
+    return replies[0]["refusal"]
+
+
+def test_a_queued_click_binds_to_the_candidate_that_was_on_screen(ws, write):
+    first = ws.save_candidate(write(plates()), "d")
+    ids = ws.review("d", 1, reviewer="screen").finding_ids
+    ws.save_candidate(write(SINGLET), "d")
+    widget = ws.show("d", 2)
+    assert ask(widget, "judge", seq=1, ids=ids, disposition="referred", reason="Ask.") is None
+    assert ws.status("d").judgments[0].artifact_sha256 == first.artifact_sha256
+
+
+def test_a_picture_goes_only_where_its_button_said(ws, sonnar, server):
+    widget = ws.show("sonnar", intent="a Sonnar")
+    (screen,) = widget._buttons
+    ask(widget, "set_reviewer", kind="claude", model="first", baseUrl=server.url)
+    pressed = widget._buttons[0]
+    ask(widget, "set_reviewer", kind="claude", model="second", baseUrl=server.url)
+    assert "nothing was sent" in ask(widget, "review", button=pressed, intent="a Sonnar")["message"]
+    assert (server.requests, widget._buttons[1]) == ([], screen)
+
+
+def test_a_record_that_cannot_be_read_is_said_to_be_so(ws, sonnar):
+    widget = ws.show("sonnar")
+    record = ws.folder / "record.sqlite"
+    whole = record.read_bytes()
+    record.write_bytes(b"not a database" * 100)
+    widget._look()
+    assert "damaged" in widget._unreadable
+    record.write_bytes(whole)
+    widget._look()
+    assert widget._unreadable == ""
+
+
+def test_a_file_that_is_touched_or_gone_is_not_offered(ws, write):
+    path = write(SINGLET)
+    widget = ws.show(ws.save_candidate(path).design_name)
+    offers = []
+    for change in (lambda: os.utime(path, (1, 1)), path.unlink, lambda: write(plates())):
+        change()
+        widget._look()
+        offers.append(widget._changed_file)
+    assert offers == ["", "", "lens.zmx"]
+
+
+def test_the_watching_thread_ends_with_the_last_view(ws, sonnar):
+    widget = ws.show("sonnar")
+    ask(widget, "opened")
+    (watcher,) = [thread for thread in threading.enumerate() if thread.name == "dvr-watch"]
+    widget.close()
+    watcher.join(30)
+    assert not watcher.is_alive()
+
+
+def test_an_earlier_decision_is_not_passed_off_as_the_same_place_after_renumbering(ws, write):
+    for text in (plates(2), plates(3)):
+        saved = ws.save_candidate(write(text), "d")
+        raised = ws.record_findings("d", saved.seq, saved.png_sha256, [finding("looks_tight", (2, 3))])
+        ws.record_judgment("d", saved.seq, raised.finding_ids, "acted", "Opened it.")
+    assert "had 6 surfaces" in ws.show("d")._rows[0]["before"][0]["caution"]
+
+
+@pytest.mark.parametrize("line", ['"my lens.zmx" --min-air 0,2', "my lens.zmx --min-air=0.2"])
+def test_the_magic_takes_a_path_as_it_is_pasted(write, tmp_path, monkeypatch, line):
+    write(SINGLET, "my lens.zmx")
+    monkeypatch.chdir(tmp_path)
+    assert magic(line).envelope.limits.min_air == 0.2
+    with refused("bad_argument", "%dvr LENS.zmx"):
+        magic("")
+
+
+@needs_public
+def test_any_kind_of_lens_fills_every_part_of_the_widget(ws):
+    for path in public_files()[::35]:
+        widget = dvr.show(path, workspace=ws.folder, reviewer="screen")
+        ws.review(widget.envelope.design_name, 1, reviewer="screen")
+        for action, details in (("targets", {}), ("compare", {"other": 1}), ("report", {"suffix": ".html"})):
+            assert ask(widget, action, **details) is None, path.name
+        # One NaN in a message would stop the browser reading any of it.
+        json.dumps([widget._candidate, widget._rows, widget._record, widget._targets], allow_nan=False)
+
+
+def test_the_built_extension_is_that_of_its_source():
+    source = b"".join(
+        (REPOSITORY / "js/extension" / n).read_bytes() for n in ("index.js", "notebook.js", "package.json")
+    )
+    built = (REPOSITORY / "dvr_widget/labextension/source.sha256").read_text().strip()
+    assert built == hashlib.sha256(source).hexdigest(), "run 'npm run build' in js/extension"
