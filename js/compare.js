@@ -71,5 +71,5 @@ export function comparison(kernel) {
     chooser.value = others.includes(was) ? was : "";
   });
   kernel.onClose(close);
-  return { chooser, element: h("div", { class: "dvr-section" }, refusal, box) };
+  return { chooser, element: h("div", {}, refusal, box) };
 }

@@ -72,7 +72,11 @@ def _looks_generous(sound: Audit, is_gross: bool) -> Iterator[Plant]:
     times, share = (3.0, 0.8) if is_gross else (1.75, 0.4)
     for space in _spaces(sound, "air"):
         more = max(times * widest, share * length) - (space.center or 0.0)
-        yield Plant(thickened(sound.lens, space.surfaces[0], more), space.surfaces)
+        widened = thickened(sound.lens, space.surfaces[0], more)
+        yield Plant(widened, space.surfaces)
+        # So long a gap often blocks the outer field, which would give it away.
+        fields = tuple(replace(field, x=0.6 * field.x, y=0.6 * field.y) for field in widened.fields)
+        yield Plant(replace(widened, fields=fields), space.surfaces)
 
 
 def _spherical_pieces(sound: Audit) -> list[Space]:

@@ -1,7 +1,7 @@
 """``dvr bench``: measure a reviewer on planted defects."""
 
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 import click
 from rich.progress import track
@@ -14,6 +14,7 @@ from dvr_widget.checks.sweep import lens_paths
 from dvr_widget.cli import printing
 from dvr_widget.cli.options import json_option, named_reviewer, reviewer_options
 from dvr_widget.lens.source import absolute
+from dvr_widget.lens.text import decode, split_lines
 from dvr_widget.review.reviewers.base import VisionReviewer
 from dvr_widget.wording import count
 
@@ -36,6 +37,12 @@ T = TypeVar("T")
     default="all",
     help="A third of lenses are for tuning, the rest for the test.",
 )
+@click.option(
+    "--leave-out",
+    type=click.File("rb"),
+    metavar="FILE",
+    help="Names of lens files, one on each line, that are not to be used.",
+)
 @reviewer_options(["claude", "command"], "Default: none; the review folders are written out for one to fill.")
 @click.option("--filled-by", metavar="MODEL", help="The model behind the replies, for the record.")
 @click.option("--reached", metavar="TEXT", help="How that model was reached, for the record.")
@@ -47,6 +54,7 @@ def bench(
     cases: int,
     seed: int,
     split: Split,
+    leave_out: BinaryIO | None,
     filled_by: str | None,
     reached: str | None,
     as_json: bool,
@@ -64,7 +72,9 @@ def bench(
 
     folders = Bench(absolute(output), absolute(reviews or f"{absolute(output)}-reviews"))
     eye = reviewer if isinstance(reviewer, VisionReviewer) else None
-    found = run_bench(folders, lens_paths(lenses), seed, cases, split, eye, filled_by, reached, progress)
+    barred = {line.strip() for line in split_lines(decode(leave_out.read()))} if leave_out else set()
+    paths = [path for path in lens_paths(lenses) if path.name not in barred]
+    found = run_bench(folders, paths, seed, cases, split, eye, filled_by, reached, progress)
     printing.emit(found, as_json, _print)
     if not as_json:
         printing.say(
