@@ -2,7 +2,8 @@
 
 import os
 import sys
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 from dvr_widget.checks.clearance import Clearance, audit
 from dvr_widget.checks.limits import Limits
@@ -72,6 +73,8 @@ def show(
 ) -> "ReviewWidget":
     """Save a lens as a candidate and return its review widget.
 
+    `lens` may instead be a workspace's folder, ours or OptiVibe's, to show its latest candidate;
+    or the envelope that OptiVibe's ``save_candidate`` returned.
     Nothing is sent anywhere until Review is pressed.
     `intent` is one line on what the lens should be. The other parameters are those of
     `Workspace.save_candidate` and `Workspace.review`. In a notebook a lens that cannot be
@@ -80,16 +83,35 @@ def show(
     from dvr_widget.widget.widget import ReviewWidget
 
     try:
+        saving: dict[str, Any] = {
+            "config": config, "glass": glass,
+            "min_air": min_air, "min_glass": min_glass, "max_air": max_air, "max_glass": max_glass,
+        }  # fmt: skip
+        if isinstance(lens, str | os.PathLike) and (store := Workspace(lens))._exists:
+            _require_unused(saving)
+            return store.show(store._named(design_name), intent=intent, reviewer=reviewer)
         store = Workspace(workspace)
-        envelope = store.save_candidate(
-            lens, design_name, label=label, config=config, glass=glass,
-            min_air=min_air, min_glass=min_glass, max_air=max_air, max_glass=max_glass,
-        )  # fmt: skip
+        if isinstance(lens, Mapping):
+            _require_unused(saving)
+            home = lens.get("workspace_root")
+            store = Workspace(home) if isinstance(home, str) and workspace == DEFAULT_FOLDER else store
+            envelope = store.bind_envelope(lens)
+        else:
+            envelope = store.save_candidate(lens, design_name, label=label, **saving)
         return store.show(envelope.design_name, envelope.seq, intent=intent, reviewer=reviewer)
     except DvrError as error:
         if not _in_notebook():
             raise
         return ReviewWidget._refusing(error)
+
+
+def _require_unused(saving: dict[str, Any]) -> None:
+    if given := [name for name, value in saving.items() if value is not None]:
+        raise DvrError(
+            "bad_argument",
+            f"A candidate that is already saved keeps its own {' and '.join(given)}; "
+            "leave that out, or give a lens file.",
+        )
 
 
 def sample_workspace(folder: str | os.PathLike[str]) -> Workspace:
@@ -98,7 +120,7 @@ def sample_workspace(folder: str | os.PathLike[str]) -> Workspace:
     Review the designs ``"sonnar"`` and ``"double-gauss"`` with ``reviewer="replay"``.
     """
     store = Workspace(folder)
-    add_sample_candidates(store.folder)
+    add_sample_candidates(store)
     return store
 
 

@@ -8,9 +8,8 @@ from dvr_widget.lens.inputs import open_lens
 from dvr_widget.review.reviewers.replay import Recording
 from dvr_widget.samples import sample
 from dvr_widget.store.candidates import Draft, add_candidate
-from dvr_widget.store.database import transaction
-from dvr_widget.store.design import Design
 from dvr_widget.store.files import sha256
+from dvr_widget.store.folder import Folder
 from dvr_widget.store.records import Envelope, Review
 
 # For each sample: its envelope, its sheet, a review record and that review's replies.
@@ -27,13 +26,12 @@ def _sample_reviews() -> list[Review]:
     return reviews
 
 
-def add_sample_candidates(root: Path) -> None:
+def add_sample_candidates(store: Folder) -> None:
     """The kept sheets are used as they are: drawn again by other libraries, they would be other bytes."""
     for folder in sorted(path.parent for path in SAMPLE_RECORDINGS.glob("*/envelope.json")):
         envelope = Envelope.model_validate_json((folder / "envelope.json").read_bytes())
         draft = Draft(open_lens(sample(folder.name)), envelope.config_evaluated, envelope.limits, ShopRules())
-        with transaction(root, create=True) as db:
-            design = Design(db, root, envelope.design_name)
+        with store._design(envelope.design_name, create=True) as design:
             if all(
                 saved.png_sha256 != envelope.png_sha256 for saved in design.candidates_like(draft.identity)
             ):

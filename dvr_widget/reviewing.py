@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Literal
 
-from dvr_widget.figure.panels import cut_panels
 from dvr_widget.review.binding import bind, require_intent
 from dvr_widget.review.findings import Finding, Source
 from dvr_widget.review.loop import run_loop, stamps_on
@@ -16,7 +15,7 @@ from dvr_widget.review.reviewers.screen import run_screen
 from dvr_widget.review.rounds import Rounds, render_prompt
 from dvr_widget.routing.table import Route, route
 from dvr_widget.store.candidates import Candidate
-from dvr_widget.store.files import disk_faults, file_stem, sha256
+from dvr_widget.store.files import disk_faults, file_stem, sha256, sync_file
 from dvr_widget.store.records import Review, now
 
 
@@ -49,7 +48,7 @@ def conduct(
         ending = run_screen(candidate.audit)
     else:
         intent, prompt = require_intent(recording.design_intent if recording else intent), Prompt.load()
-        pictures = cut_panels(candidate.png or b"", envelope.panels)
+        pictures = candidate.pictures
         # Apart from the candidates, so that a reviewer's folder has no prescription beside it.
         parent = root / "reviews" / file_stem(envelope.design_name) / f"{envelope.seq:03d}"
         rounds = Rounds(
@@ -57,6 +56,8 @@ def conduct(
         )
         with disk_faults(root):
             ending = run_loop(facts, rounds.ask)
+            for path in rounds.reply_paths:
+                sync_file(path)
     if cancel.is_set():
         raise cancelled()
 
@@ -74,7 +75,7 @@ def conduct(
         reviewed_at=now(),
         png_sha256=envelope.png_sha256 or "",
         reply_paths=[path.relative_to(root).as_posix() for path in replies],
-        reply_sha256=[sha256(path.read_bytes()) for path in replies],
+        reply_sha256=[sha256(raw) for raw in rounds.replies] if rounds else [],
         finding_ids=[each.finding_id for each in routes],
         prompt_sha256=recording.prompt_sha256 if recording else prompt.sha256 if prompt else None,
         model=answers[-1].model if answers else None,

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 from dvr_widget.checks.limits import Asked, Limits
-from dvr_widget.checks.shop_rules import ShopRules, read_shop_rules
 from dvr_widget.errors import DvrError
 from dvr_widget.lens.catalogues import GlassPaths
 from dvr_widget.lens.inputs import open_lens
@@ -19,25 +18,37 @@ from dvr_widget.review.findings import Source, read_findings
 from dvr_widget.review.reviewers.choice import Choice, choose_reviewer
 from dvr_widget.review.reviewers.replay import ReplayReviewer
 from dvr_widget.reviewing import conduct, route_all
-from dvr_widget.store.candidates import Draft, add_candidate, find_same, open_candidate, prepare
+from dvr_widget.store.best import settle_best
+from dvr_widget.store.candidates import (
+    Draft,
+    add_candidate,
+    find_same,
+    open_candidate,
+    prepare,
+    require_own,
+    seq_to_show,
+    shop_rules_of,
+)
 from dvr_widget.store.design import checked_name, checked_text
-from dvr_widget.store.gate import open_findings, require_answers
-from dvr_widget.store.judgments import add_findings, add_judgment, add_silence, check_request
+from dvr_widget.store.gate import require_answers
+from dvr_widget.store.judgments import add_findings, add_judgment, add_silence, check_request, named_judge
+from dvr_widget.store.optivibe.handover import Handover
 from dvr_widget.store.origin import Origin
+from dvr_widget.store.pictures import Picture, read_picture
 from dvr_widget.store.promotion import add_promotion, audit_every_config, limits_by_config
-from dvr_widget.store.records import DesignStatus, Envelope, Judgment, Promotion, Recorded, ReviewOutcome
+from dvr_widget.store.records import Envelope, Judgment, Promotion, Recorded, ReviewOutcome
 from dvr_widget.workspace_levers import LeverMethods
+from dvr_widget.workspace_record import RecordMethods
 
 if TYPE_CHECKING:
     from dvr_widget.widget.widget import ReviewWidget
 
-SHOP_RULES_FILE = "shop-rules.toml"
 
-
-class Workspace(LeverMethods):
+class Workspace(LeverMethods, RecordMethods):
     """A folder that holds designs: their candidates, findings, judgments and promotions.
 
-    The folder is made by the first save. Every method refuses with a `DvrError` and then has
+    The folder is made by the first save, or is one that OptiVibe works in.
+    Every method refuses with a `DvrError` and then has
     changed nothing in the record. One object may be used from several threads.
     """
 
@@ -55,6 +66,9 @@ class Workspace(LeverMethods):
         max_air: float | None = None,
         max_glass: float | None = None,
         glass: GlassPaths = None,
+        picture: str | os.PathLike[str] | None = None,
+        surface_labels: Sequence[int | str] | None = None,
+        figure_disclosures: Sequence[str] | None = None,
     ) -> Envelope:
         """Keep a lens's exact bytes, its stamped picture and its audit as a design's next candidate.
 
@@ -77,12 +91,33 @@ class Workspace(LeverMethods):
             Limits in mm. They stay with the design and configuration; ``math.inf`` removes a ceiling.
         glass
             Your own .agf catalogues, or folders of them.
+        picture, surface_labels, figure_disclosures
+            A PNG of this lens from another program, to keep in place of our drawing; the surface numbers
+            stamped on it; and what it hides, by default "not known".
         """
         file = open_lens(lens, glass)
         name = Path(file.name).stem if design_name is None else design_name
         asked = {"min_air": min_air, "min_glass": min_glass, "max_air": max_air, "max_glass": max_glass}
         origin = Origin.of(file, glass)
-        return self._save(file, name, label, config, asked, render=render, judgment=judgment, origin=origin)
+        given = (picture, surface_labels, figure_disclosures)
+        own = None if all(each is None for each in given) else read_picture(*given)
+        return self._save(
+            file, name, label, config, asked, render=render, judgment=judgment, origin=origin, picture=own
+        )
+
+    def bind_envelope(self, envelope: Mapping[str, Any] | str | os.PathLike[str]) -> Envelope:
+        """Take the stamps and disclosures of a picture from the envelope that OptiVibe returned with it.
+
+        `envelope` is that object, or the path of a JSON file that holds it. In any workspace but
+        OptiVibe's own, its two files are saved as a new candidate.
+        """
+        handed = Handover.read(envelope)
+        if self._is_optivibes:
+            with self._design(handed.design_name, write=True) as design:
+                return handed.stamp(design)
+        file, picture = handed.files()
+        label, config = handed.said.get("label") or "candidate", handed.said["config_evaluated"]
+        return self._save(file, handed.design_name, label, config, {}, picture=picture)
 
     def _save(
         self,
@@ -95,15 +130,16 @@ class Workspace(LeverMethods):
         render: bool = True,
         judgment: Mapping[str, Any] | None = None,
         origin: Origin | None = None,
+        picture: Picture | None = None,
     ) -> Envelope:
         """`limits` are either whole, or changes to those that the design has."""
         config, name = file.records.checked_config(config), checked_name(name)
-        rules_path = self.folder / SHOP_RULES_FILE
-        rules = read_shop_rules(rules_path) if rules_path.is_file() else ShopRules()
+        rules = shop_rules_of(self.folder)
         with self._design(name) as design:
+            require_own(design)
             if not isinstance(limits, Limits):
                 limits = (design.limits(config) or Limits()).overridden(limits)
-            draft = Draft(file, config, limits, rules)
+            draft = Draft(file, config, limits, rules, picture)
             same = find_same(design, draft, render)
             request = None if judgment is None else check_request(design, judgment)
         prepared = (same, None) if same else prepare(draft, name, checked_text(label, "label"), render)
@@ -120,12 +156,14 @@ class Workspace(LeverMethods):
     def show(
         self, design_name: str, seq: int | None = None, *, intent: str | None = None, reviewer: Choice = None
     ) -> "ReviewWidget":
-        """Return the widget for a candidate, by default the design's latest."""
+        """Return the widget for a candidate, by default the design's latest with a picture."""
         from dvr_widget.widget.widget import ReviewWidget
 
         with self._design(design_name) as design:
-            candidate = open_candidate(design, design.last_seq() if seq is None else require_seq(seq))
-        if intent:
+            candidate = open_candidate(design, seq_to_show(design) if seq is None else require_seq(seq))
+            known = design.setting("intent")
+        # Only a new intent needs to write, so that a read-only workspace can still be looked at.
+        if intent and require_intent(intent) != known:
             self._set_intent(design_name, intent)
         return ReviewWidget._on(self, candidate, reviewer)
 
@@ -173,7 +211,7 @@ class Workspace(LeverMethods):
             candidate,
             chosen,
             intent,
-            self.folder,
+            self._root,
             cancel or threading.Event(),
             progress or (lambda _: None),
         )
@@ -184,7 +222,7 @@ class Workspace(LeverMethods):
                 add_silence(design, envelope, review.reason)
             if intent:
                 design.set("intent", intent)
-            design.append("reviews", review)
+            design.append(review)
             return ReviewOutcome(**dict(design.reviews(review.seq, last=1)[0]), routes=routes)
 
     def _screen(self, design_name: str, seq: int) -> None:
@@ -249,12 +287,19 @@ class Workspace(LeverMethods):
             return add_judgment(design, envelope, check_request(design, asked))
 
     def promote_best(
-        self, design_name: str, seq: int, force: bool = False, reason: str | None = None
+        self,
+        design_name: str,
+        seq: int,
+        force: bool = False,
+        reason: str | None = None,
+        *,
+        judge: str | None = None,
     ) -> Promotion:
         """Make a candidate the design's best, and copy it to ``BEST_*.zmx`` in the workspace.
 
         Every finding of the design must have an answer, and no configuration may break a floor.
         ``force=True`` with a `reason` lifts the second condition, never the first.
+        `judge` is who decided; by default the login name.
         """
         candidate = self._candidate(design_name, seq)
         reason = None if reason is None else checked_text(reason, "reason").strip() or None
@@ -262,23 +307,12 @@ class Workspace(LeverMethods):
             require_answers(design.standing("open"))
             limits = limits_by_config(design, candidate)
         audits = audit_every_config(candidate, limits)
-        with self._design(design_name, write=True) as design:
-            return add_promotion(design, candidate, audits, force is True, reason)
-
-    def status(self, design_name: str) -> DesignStatus:
-        """Return all that is on record for a design, and which of its findings are still open."""
-        with self._design(design_name) as design:
-            findings, judgments = design.findings(), design.judgments()
-            return DesignStatus(
-                design_name=design.name,
-                design_intent=design.setting("intent"),
-                candidates=design.candidates(),
-                reviews=design.reviews(),
-                findings=findings,
-                judgments=judgments,
-                open_finding_ids=[finding.finding_id for finding in open_findings(findings, judgments)],
-                promotions=design.promotions(),
-            )
+        by = named_judge(judge)
+        try:
+            with self._design(design_name, write=True) as design:
+                return add_promotion(design, candidate, audits, force is True, reason, by)
+        finally:
+            settle_best(self._root, candidate.envelope.design_name)
 
     def write_report(self, design_name: str, path: str | os.PathLike[str], seq: int | None = None) -> Path:
         """Write a design's report as one ``.html`` file, or its findings as ``.csv`` or ``.json``.

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from dvr_widget.cli import printing
+from dvr_widget.cli import printing, record, steer
 from dvr_widget.cli.bench import bench
 from dvr_widget.cli.check import check
 from dvr_widget.cli.options import (
@@ -15,11 +15,11 @@ from dvr_widget.cli.options import (
     json_option,
     lens_options,
     named_reviewer,
+    picture_options,
     reviewer_options,
     seq_option,
 )
 from dvr_widget.cli.report import report
-from dvr_widget.cli.steer import COMMANDS
 from dvr_widget.errors import DvrError
 from dvr_widget.store.judgments import DISPOSITIONS
 from dvr_widget.workspace import Workspace
@@ -33,8 +33,8 @@ def dvr() -> None:
     """Design vision review: the eye suggests, a tool measures, a person decides."""
 
 
-for command in (check, bench, report, *COMMANDS):
-    dvr.add_command(command)
+for command in (check, bench, report, *steer.COMMANDS, *record.COMMANDS):
+    dvr.add_command(command, "export-lever" if command is steer.export else None)
 
 
 @dvr.command()
@@ -42,6 +42,7 @@ for command in (check, bench, report, *COMMANDS):
 @design_options(required=False)
 @click.option("--label", default="candidate", help="A few words to know this candidate by.")
 @lens_options
+@picture_options
 @json_option
 def save(lens: str, workspace: str, design: str | None, as_json: bool, **options: Any) -> None:
     """Save a lens as a design's next candidate, with its stamped layout."""
@@ -92,11 +93,16 @@ def judge(
 
 
 @dvr.command()
-@design_options()
+@design_options(required=False, default="the one last worked on")
 @json_option
-def status(workspace: str, design: str, as_json: bool) -> None:
+def status(workspace: str, design: str | None, as_json: bool) -> None:
     """Show a design's candidates, findings and judgments, and what is still open."""
-    printing.emit(Workspace(workspace).status(design), as_json, printing.status)
+    store = Workspace(workspace)
+    found = store.status(store._named(design))
+    if design is None and not as_json:
+        others = [name for name in store.designs() if name != found.design_name]
+        printing.say(f"Design {found.design_name}." + (f" Also here: {', '.join(others)}." if others else ""))
+    printing.emit(found, as_json, printing.status)
 
 
 @dvr.command()

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -15,6 +16,7 @@ from dvr_widget.store.folder import DEFAULT_FOLDER
 Command = Callable[..., Any]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+workspace_option = click.option("--workspace", default=DEFAULT_FOLDER, metavar="DIR", show_default=True)
 seq_option = click.option("--seq", type=int, help="The candidate's number, as dvr save gave it.")
 
 
@@ -25,11 +27,10 @@ def _length(context: click.Context, option: click.Parameter, text: str | None) -
     return length
 
 
-def design_options(required: bool = True) -> Callable[[Command], Command]:
-    workspace = click.option("--workspace", default=DEFAULT_FOLDER, metavar="DIR", show_default=True)
-    about = "The design's name." + ("" if required else " Default: the file's name.")
+def design_options(required: bool = True, default: str = "the file's name") -> Callable[[Command], Command]:
+    about = "The design's name." + ("" if required else f" Default: {default}.")
     design = click.option("--design", required=required, metavar="NAME", help=about)
-    return lambda command: workspace(design(command))
+    return lambda command: workspace_option(design(command))
 
 
 def lens_options(command: Command) -> Command:
@@ -47,6 +48,30 @@ def lens_options(command: Command) -> Command:
             multiple=True,
             metavar="AGF",
             help="A glass catalogue of your own, or a folder of them.",
+        ),
+    ]
+    return _with(options, command)
+
+
+def picture_options(command: Command) -> Command:
+    options = [
+        click.option(
+            "--picture", metavar="PNG", help="A layout from another program, kept in place of ours."
+        ),
+        click.option(
+            "--labels",
+            "surface_labels",
+            metavar="1,2,...",
+            callback=lambda _, __, text: None if text is None else re.findall(r"[^\s,;]+", text),
+            help="The surface numbers that are stamped on that picture.",
+        ),
+        click.option(
+            "--discloses",
+            "figure_disclosures",
+            multiple=True,
+            metavar="TEXT",
+            callback=lambda _, __, said: said or None,
+            help="What that picture hides. Default: not known.",
         ),
     ]
     return _with(options, command)

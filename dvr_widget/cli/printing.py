@@ -71,6 +71,8 @@ def refusal(error: DvrError, as_json: bool) -> None:
     else:
         ids = error.details.get("open_finding_ids")
         say(error.message, *([f"Open: {' '.join(ids)}"] if ids else []), stderr=True)
+        if len(damage := error.details.get("damage", ())) > 1:
+            say(*(f"- {each['item']} {each['fault']}" for each in damage), stderr=True)
 
 
 @contextmanager
@@ -165,7 +167,7 @@ def status(design: DesignStatus) -> None:
         )
         table(("Finding", "Seq", "Raised by", "Seen", "Judgment"), rows, whole=("Finding",), ruled=True)
     say("", *(f"Seq {j.seq}: {j.reason}" for j in design.judgments if not j.finding_ids))
-    say(f"{count(len(design.open_finding_ids), 'finding')} open.")
+    say(*design.cautions, f"{count(len(design.open_finding_ids), 'finding')} open.")
 
 
 def promotion(promoted: Promotion) -> None:

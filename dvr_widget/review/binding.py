@@ -34,8 +34,7 @@ def require_picture(envelope: Mapping[str, Any]) -> None:
         )
 
 
-def bind(envelope: Mapping[str, Any]) -> dict[str, str]:
-    """Return the prompt's tokens that come from the envelope, or refuse."""
+def require_bindings(envelope: Mapping[str, Any]) -> None:
     require_picture(envelope)
     for key in _NEEDED:
         value = envelope.get(key)
@@ -49,6 +48,11 @@ def bind(envelope: Mapping[str, Any]) -> dict[str, str]:
                 "and a review never guesses one; save the lens again.",
                 key=key,
             )
+
+
+def bind(envelope: Mapping[str, Any]) -> dict[str, str]:
+    """Return the prompt's tokens that come from the envelope, or refuse."""
+    require_bindings(envelope)
     n_surfaces = envelope["n_surfaces"]
     return {
         "surface_labels": ", ".join(map(str, envelope["surface_labels"])),

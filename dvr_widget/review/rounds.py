@@ -12,6 +12,10 @@ from dvr_widget.review.prompt import Prompt
 from dvr_widget.review.reviewers.base import REPLY_FILE, Answer, Request, VisionReviewer, cancelled, failed
 
 PROMPT_FILE = "prompt.md"
+FOREIGN_PICTURE = "layout.png"
+_FOREIGN = (
+    " (another program drew it, so its colours and stamps may not be as described, and it may have no key)"
+)
 
 
 def render_prompt(
@@ -21,7 +25,7 @@ def render_prompt(
     return prompt.render(
         {
             **bound,
-            "png_path": ", ".join(pictures),
+            "png_path": ", ".join(pictures) + (_FOREIGN if FOREIGN_PICTURE in pictures else ""),
             "reply_path": REPLY_FILE,
             "design_intent": intent,
             "direction_classes": ", ".join(DIRECTIONS),
@@ -41,6 +45,7 @@ class Rounds:
     progress: Callable[[str], None]
     answers: list[Answer] = field(default_factory=list)
     reply_paths: list[Path] = field(default_factory=list)
+    replies: list[bytes] = field(default_factory=list)
 
     def ask(self, round_number: int) -> bytes:
         if self.cancel.is_set():
@@ -58,6 +63,7 @@ class Rounds:
         raw = proved(request.reply_path, answer.returned)
         self.answers.append(answer)
         self.reply_paths.append(request.reply_path)
+        self.replies.append(raw)
         return raw
 
     def _fresh_folder(self) -> Path:

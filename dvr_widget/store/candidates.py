@@ -4,27 +4,42 @@ import json
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from dvr_widget.checks.clearance import Audit, audit
 from dvr_widget.checks.limits import Limits
-from dvr_widget.checks.shop_rules import ShopRules
+from dvr_widget.checks.shop_rules import ShopRules, read_shop_rules
 from dvr_widget.errors import DvrError
+from dvr_widget.figure.panels import cut_panels
 from dvr_widget.lens.catalogues import Shelf
 from dvr_widget.lens.glass import Glass
 from dvr_widget.lens.source import LensFile
+from dvr_widget.review.rounds import FOREIGN_PICTURE
 from dvr_widget.store.design import Design
-from dvr_widget.store.files import file_stem, sha256, write_whole
-from dvr_widget.store.records import ClearanceSummary, Envelope, now
+from dvr_widget.store.files import candidate_place, read_proved, sha256, write_whole
+from dvr_widget.store.pictures import Picture
+from dvr_widget.store.records import ClearanceSummary, Envelope, Saved, now
+
+if TYPE_CHECKING:
+    from dvr_widget.figure.sheet import Sheet
+
+SHOP_RULES_FILE = "shop-rules.toml"
+
+
+def shop_rules_of(folder: Path) -> ShopRules:
+    path = folder / SHOP_RULES_FILE
+    return read_shop_rules(path) if path.is_file() else ShopRules()
 
 
 @dataclass(frozen=True)
 class Draft:
-    """A lens on its way to being a candidate."""
+    """A lens on its way to being a candidate. With no `picture` of another program's, one is drawn."""
 
     file: LensFile
     config: int
     limits: Limits
     rules: ShopRules
+    picture: Picture | None = None
 
     @cached_property
     def glass(self) -> str:
@@ -35,6 +50,7 @@ class Draft:
     def identity(self) -> str:
         rules = self.rules.model_dump(exclude_defaults=True)
         facts = [sha256(self.file.data), self.config, self.limits.model_dump(), self.glass, rules]
+        facts += self.picture.facts if self.picture else []
         return sha256(json.dumps(facts, sort_keys=True).encode("ascii"))
 
 
@@ -51,13 +67,21 @@ class Candidate:
     def audit(self) -> Audit:
         return audit(self.file.lens(self.envelope.config_evaluated), self.envelope.limits, self.rules)
 
+    @property
+    def pictures(self) -> dict[str, bytes]:
+        """What a reviewer is shown, by file name: our sheet in panels, and another program's whole."""
+        png, panels = self.png or b"", self.envelope.panels
+        return cut_panels(png, panels) if panels else {FOREIGN_PICTURE: png}
+
 
 def prepare(draft: Draft, design_name: str, label: str, render: bool) -> tuple[Envelope, bytes | None]:
     """Do the slow part of a save, which needs no lock. The seq and the paths come later."""
     lens = draft.file.lens(draft.config)
     clearance = audit(lens, draft.limits, draft.rules).clearance
-    sheet = None
-    if render:
+    sheet: Picture | Sheet | None = None
+    if draft.picture:
+        sheet = draft.picture.fitted(lens)
+    elif render:
         from dvr_widget.figure.sheet import draw_sheet  # matplotlib is slow to import
 
         sheet = draw_sheet(lens, draft.limits, draft.identity)
@@ -76,7 +100,7 @@ def prepare(draft: Draft, design_name: str, label: str, render: bool) -> tuple[E
         n_configs=clearance.n_configs,
         config_evaluated=clearance.config,
         surface_labels=sheet.surface_labels if sheet else None,
-        stop_label=lens.stop if sheet else None,
+        stop_label=(draft.picture and draft.picture.stop_label) or (lens.stop if sheet else None),
         figure_disclosures=sheet.disclosures if sheet else None,
         flags=(*clearance.flags, *(sheet.flags if sheet else ())),
         limits=draft.limits,
@@ -107,53 +131,55 @@ def find_same(design: Design, draft: Draft, render: bool) -> Envelope | None:
     return None
 
 
+def require_own(design: Design) -> None:
+    if design.is_borrowed:
+        raise DvrError(
+            "optivibe_owns_candidates",
+            "OptiVibe numbers the candidates of this workspace, so none was added; "
+            "save the lens through OptiVibe, or in a workspace of your own.",
+        )
+
+
 def add_candidate(design: Design, draft: Draft, envelope: Envelope, png: bytes | None) -> Envelope:
-    """Files go first: if the row never follows, the next save takes the same seq and replaces them."""
-    seq, stem = design.last_seq() + 1, file_stem(design.name)
-    place = f"candidates/{stem}/{stem}_{seq:03d}"
-    write_whole(design.root / f"{place}.zmx", draft.file.data)
+    """Files go first: if the entry never follows, the next save takes the same seq and replaces them."""
+    require_own(design)
+    seq = design.last_seq() + 1
+    place = candidate_place(design.name, seq)
     if png:
-        write_whole(design.root / f"{place}.png", png)
+        write_whole(design.root / f"{place}.png", png, is_locked=True)
+    else:
+        (design.root / f"{place}.png").unlink(missing_ok=True)
+    write_whole(design.root / f"{place}.zmx", draft.file.data, is_locked=True)
     stored = envelope.model_copy(
         update={"seq": seq, "zmx_path": f"{place}.zmx", "png_path": f"{place}.png" if png else None}
     )
-    design.db.execute(
-        "INSERT INTO candidates (design, seq, identity, record, glass, shop_rules) VALUES (?, ?, ?, ?, ?, ?)",
-        (
-            design.name,
-            seq,
-            draft.identity,
-            stored.model_dump_json(),
-            draft.glass,
-            draft.rules.model_dump_json(),
-        ),
-    )
+    design.add_saved(Saved(envelope=stored, glass=draft.glass, shop_rules=draft.rules), draft.identity)
     return design.candidate(seq)
 
 
 def open_candidate(design: Design, seq: int) -> Candidate:
-    envelope = design.candidate(seq)
-    data = _proved(envelope, envelope.zmx_path, envelope.artifact_sha256)
-    png = _proved(envelope, envelope.png_path, envelope.png_sha256) if envelope.png_path else None
-    query = "SELECT glass, shop_rules FROM candidates WHERE design = ? AND seq = ?"
-    glass, rules = design.db.execute(query, (design.name, seq)).fetchone()
-    glasses = [Glass(**row | {"coefficients": tuple(row["coefficients"])}) for row in json.loads(glass)]
+    saved = design.saved(seq)
+    envelope = saved.envelope
+    data = proved(seq, envelope.zmx_path, envelope.artifact_sha256)
+    png = proved(seq, envelope.png_path, envelope.png_sha256) if envelope.png_path else None
+    glasses = [Glass(**row | {"coefficients": tuple(row["coefficients"])}) for row in json.loads(saved.glass)]
     file = LensFile(envelope.source_name, data, Shelf.holding(glasses))
-    return Candidate(envelope, file, png, ShopRules.model_validate_json(rules))
+    return Candidate(envelope, file, png, saved.shop_rules)
 
 
-def _proved(envelope: Envelope, path: str, digest: str | None) -> bytes:
-    try:
-        data = Path(path).read_bytes()
-    except OSError:
-        fault = "is missing or cannot be read"
-    else:
-        if sha256(data) == digest:
-            return data
-        fault = "has changed since it was saved"
-    raise DvrError(
-        "digest_mismatch",
-        f"{path} {fault}, so candidate {envelope.seq} is no longer what was on record; "
-        "restore the file, or save the lens as a new candidate.",
-        path=path,
-    )
+def seq_to_show(design: Design) -> int:
+    """Return the latest candidate, passing over a few that were saved with no picture to carry a judgment."""
+    last = design.last_seq(required=True)
+    return next((seq for seq in design.seqs(last, -20) if design.candidate(seq).png_ok), last)
+
+
+def proved(seq: int, path: str, digest: str | None) -> bytes:
+    found = read_proved(path, digest)
+    if isinstance(found, str):
+        raise DvrError(
+            "digest_mismatch",
+            f"{path} {found}, so candidate {seq} is no longer what was on record; "
+            "restore the file, or save the lens as a new candidate.",
+            path=path,
+        )
+    return found

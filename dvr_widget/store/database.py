@@ -8,46 +8,58 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from dvr_widget.errors import DvrError
-from dvr_widget.store.files import disk_faults
+from dvr_widget.store.files import disk_faults, make_folder
 
 FORMAT_VERSION = 1
 FILE_NAME = "record.sqlite"
 _APPLICATION_ID = int.from_bytes(b"DVRW")
 _PATIENCE = 30.0
 
-# Each `record` column is the JSON of one class in store/records.py. Rows are added, never changed,
-# except in `standing`: an index of each finding's answer, which the other tables determine.
+# `entries` is the record, and only grows. `standing` and `seals` follow from it. See docs/record.md.
 _TABLES = """
-CREATE TABLE candidates (
-    design TEXT NOT NULL, seq INTEGER NOT NULL, identity TEXT NOT NULL,
-    record TEXT NOT NULL, glass TEXT NOT NULL, shop_rules TEXT NOT NULL,
-    PRIMARY KEY (design, seq));
-CREATE INDEX candidates_by_identity ON candidates (design, identity);
-CREATE TABLE settings (
-    id INTEGER PRIMARY KEY, design TEXT NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL);
-CREATE INDEX settings_by_name ON settings (design, name);
-CREATE TABLE findings (
-    id INTEGER PRIMARY KEY, design TEXT NOT NULL, seq INTEGER NOT NULL,
-    finding_id TEXT NOT NULL, dropped INTEGER NOT NULL, place TEXT NOT NULL, record TEXT NOT NULL,
-    UNIQUE (design, finding_id, seq, dropped));
-CREATE INDEX findings_by_seq ON findings (design, seq);
-CREATE INDEX findings_by_place ON findings (design, place, seq);
+CREATE TABLE entries (
+    id INTEGER PRIMARY KEY, design TEXT NOT NULL, number INTEGER NOT NULL, kind TEXT NOT NULL,
+    seq INTEGER, key TEXT, place TEXT, digest TEXT NOT NULL, record TEXT NOT NULL);
+CREATE UNIQUE INDEX entries_by_number ON entries (design, number);
+CREATE UNIQUE INDEX one_candidate_a_seq ON entries (design, seq) WHERE kind = 'candidate';
+CREATE INDEX entries_by_kind ON entries (design, kind, number);
+CREATE INDEX entries_by_seq ON entries (design, kind, seq, number);
+CREATE INDEX entries_by_key ON entries (design, kind, key, number) WHERE key IS NOT NULL;
+CREATE INDEX entries_by_place ON entries (design, place, seq, number) WHERE place IS NOT NULL;
 CREATE TABLE standing (
-    design TEXT NOT NULL, finding_id TEXT NOT NULL, seq INTEGER NOT NULL,
-    finding INTEGER NOT NULL, judgment INTEGER, state TEXT NOT NULL,
-    PRIMARY KEY (design, finding_id));
-CREATE INDEX standing_by_state ON standing (design, state, seq);
-CREATE INDEX standing_by_judgment ON standing (judgment);
-CREATE TABLE judgments (
-    id INTEGER PRIMARY KEY, design TEXT NOT NULL, seq INTEGER NOT NULL, record TEXT NOT NULL);
-CREATE INDEX judgments_by_seq ON judgments (design, seq);
-CREATE TABLE reviews (
-    id INTEGER PRIMARY KEY, design TEXT NOT NULL, seq INTEGER NOT NULL, record TEXT NOT NULL);
-CREATE INDEX reviews_by_seq ON reviews (design, seq);
-CREATE TABLE promotions (
-    id INTEGER PRIMARY KEY, design TEXT NOT NULL, seq INTEGER NOT NULL, record TEXT NOT NULL);
-CREATE INDEX promotions_by_design ON promotions (design)
+    design TEXT NOT NULL, finding_id TEXT NOT NULL, seq INTEGER NOT NULL, finding INTEGER NOT NULL,
+    is_dropped INTEGER NOT NULL, judgment INTEGER, state TEXT NOT NULL,
+    PRIMARY KEY (design, finding_id)) WITHOUT ROWID;
+CREATE INDEX standing_by_state ON standing (design, state, seq, finding);
+CREATE INDEX standing_by_judgment ON standing (design, judgment, seq, finding);
+CREATE TABLE seals (
+    design TEXT PRIMARY KEY, n_entries INTEGER NOT NULL, head TEXT NOT NULL, n_open INTEGER NOT NULL,
+    layout INTEGER NOT NULL, digest TEXT NOT NULL, is_broken INTEGER NOT NULL) WITHOUT ROWID
 """
+# Whichever program changes a row, SQLite itself breaks that design's seal.
+TRIGGERS = {
+    f"{table}_{change}": f"AFTER {change} ON {table} "
+    f"BEGIN UPDATE seals SET is_broken = 1 WHERE design IN ({designs}); END"
+    for table in ("entries", "standing")
+    for change, designs in (
+        ("insert", "new.design"),
+        ("update", "old.design, new.design"),
+        ("delete", "old.design"),
+    )
+}
+_REMEDIES = {
+    "BUSY": "another program is holding it, so close that program or wait",
+    "LOCKED": "another program is holding it, so close that program or wait",
+    "FULL": "free some space on its disk",
+    "READONLY": "make the folder writable, or work on a copy",
+    "PERM": "make the folder writable, or work on a copy",
+    "CANTOPEN": "check that you may read and write the folder",
+    "IOERR": "check that its disk is connected, writable and not full",
+}
+
+
+class Damage(Exception):
+    """The record is not as it was written. The transaction turns this into a refusal."""
 
 
 @contextmanager
@@ -59,41 +71,66 @@ def transaction(root: Path, *, write: bool = False, create: bool = False) -> Ite
     A workspace that does not exist yet reads as empty, and is made only with `create`.
     """
     path = root / FILE_NAME
+    with database_faults(root):
+        if create:
+            make_folder(root)
+        # Checked first: a save makes this folder only after it has made the tables.
+        has_files = (root / "candidates").exists()
+        # Never open the file but through SQLite: on POSIX, closing it drops this process's locks.
+        is_there = path.exists() and path.stat().st_size > 0
+        if has_files and not is_there:
+            raise Damage("it is missing or empty")
+        target = path if create or is_there else ":memory:"
+        with closing(sqlite3.connect(target, _PATIENCE, isolation_level=None)) as db:
+            _prepare(db, path)
+            db.execute("BEGIN IMMEDIATE" if write or create else "BEGIN")
+            yield db
+            db.execute("COMMIT")
+
+
+@contextmanager
+def snapshot(root: Path) -> Iterator[sqlite3.Connection]:
+    """Give a private copy of the record, so that a long reading keeps no writer waiting."""
+    if not (root / FILE_NAME).exists() and not (root / "candidates").exists():
+        raise DvrError("workspace_unknown", f"{root} holds no record; check the workspace's folder.")
+    with database_faults(root), closing(sqlite3.connect("")) as copy:
+        with transaction(root) as db:
+            db.execute("SELECT 1 FROM sqlite_master").fetchall()  # takes the lock
+            db.backup(copy)
+        yield copy
+
+
+@contextmanager
+def database_faults(root: Path) -> Iterator[None]:
+    path = root / FILE_NAME
     try:
         with disk_faults(root):
-            if create:
-                root.mkdir(parents=True, exist_ok=True)
-            # Checked first: a save makes this folder only after it has made the tables.
-            has_files = (root / "candidates").exists()
-            if has_files and not (path.exists() and path.stat().st_size):
-                raise _damaged(path, "it is missing or empty")
-            is_real = create or (path.exists() and path.stat().st_size > 0)
-            with closing(
-                sqlite3.connect(path if is_real else ":memory:", _PATIENCE, isolation_level=None)
-            ) as db:
-                _prepare(db, path)
-                db.execute("BEGIN IMMEDIATE" if write or create else "BEGIN")
-                yield db
-                db.execute("COMMIT")
-    except sqlite3.OperationalError as error:
-        if str(error).startswith("no such"):
-            raise _damaged(path, str(error)) from error
-        raise DvrError(
-            "store_unavailable",
-            f"{path} cannot be used ({error}), so nothing was recorded; "
-            "check that the folder is writable and has free space, then try again.",
-        ) from error
+            yield
     except sqlite3.DatabaseError as error:
-        raise _damaged(path, str(error)) from error
+        code = getattr(error, "sqlite_errorname", "")
+        for name, remedy in _REMEDIES.items():
+            if code.startswith(f"SQLITE_{name}"):
+                raise DvrError(
+                    "store_unavailable",
+                    f"{path} cannot be used ({error}), so nothing was recorded; {remedy}, then try again.",
+                ) from error
+        raise damaged(path, str(error)[:100]) from error
     except ValidationError as error:
-        raise _damaged(path, f"a {error.title} record is not valid") from error
+        raise damaged(path, f"a {error.title} record is not valid") from error
+    except UnicodeDecodeError as error:
+        raise damaged(path, "it holds bytes that are no text") from error
+    except Damage as error:
+        raise damaged(path, str(error)) from error
 
 
-def _damaged(path: Path, cause: str) -> DvrError:
+def damaged(path: Path, cause: str, remedy: str | None = None) -> DvrError:
+    remedy = (
+        remedy or "dvr verify names what is wrong; restore the workspace from a backup, or start a new one"
+    )
     return DvrError(
         "store_damaged",
-        f"The workspace's record, {path}, is damaged ({cause}); "
-        "restore it from a backup, or start a new workspace.",
+        f"{path} is damaged ({cause}), so its findings cannot be trusted and the gate is closed; {remedy}.",
+        damage=[{"item": str(path), "fault": cause}],
     )
 
 
@@ -101,16 +138,20 @@ def _prepare(db: sqlite3.Connection, path: Path) -> None:
     def version() -> int:
         return int(db.execute("PRAGMA user_version").fetchone()[0])
 
+    # A commit is the deletion of the journal, and only EXTRA makes that outlast a power cut.
+    db.execute("PRAGMA synchronous = EXTRA")
     if version() == 0:
         db.execute("BEGIN IMMEDIATE")
         if version() == 0 and not db.execute("SELECT 1 FROM sqlite_master").fetchone():
             for statement in _TABLES.split(";"):
                 db.execute(statement)
+            for name, trigger in TRIGGERS.items():
+                db.execute(f"CREATE TRIGGER {name} {trigger}")
             db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
             db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
         db.execute("COMMIT")
     if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
-        raise _damaged(path, "it is another program's database")
+        raise Damage("it is another program's database")
     if version() > FORMAT_VERSION:
         raise DvrError(
             "store_too_new",

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import get_args
+from typing import Protocol, get_args
 
+from dvr_widget.checks.limits import Limits
 from dvr_widget.errors import DvrError
 from dvr_widget.routing.notes import holds_measurement
 from dvr_widget.routing.table import Route
@@ -22,6 +23,21 @@ from dvr_widget.wording import numbered
 DISPOSITIONS: tuple[Disposition, ...] = get_args(Disposition)
 
 
+class Anchor(Protocol):
+    """What a judgment is bound to. An `Envelope` is one."""
+
+    @property
+    def design_name(self) -> str: ...
+    @property
+    def seq(self) -> int: ...
+    @property
+    def artifact_sha256(self) -> str: ...
+    @property
+    def png_sha256(self) -> str | None: ...
+    @property
+    def limits(self) -> Limits: ...
+
+
 def add_findings(design: Design, envelope: Envelope, routes: Sequence[Route]) -> Recorded:
     """Record the routes that are new, and answer each dropped one with its drop."""
     routes = list({route.finding_id: route for route in routes}.values())
@@ -38,7 +54,7 @@ def add_findings(design: Design, envelope: Envelope, routes: Sequence[Route]) ->
         )
         design.add_finding(finding)
         if route.status == "DROPPED":
-            design.append("judgments", _judgment(envelope, [finding], "declined", route.summary, None))
+            design.append(judgment_on(envelope, [finding], "declined", route.summary, None))
     return Recorded(
         finding_ids=[route.finding_id for route in routes],
         n_recorded=len(new),
@@ -48,7 +64,7 @@ def add_findings(design: Design, envelope: Envelope, routes: Sequence[Route]) ->
 
 
 def add_silence(design: Design, envelope: Envelope, reason: str) -> None:
-    design.append("judgments", _judgment(envelope, [], None, f"Silent review. {reason}", None))
+    design.append(judgment_on(envelope, [], None, f"Silent review. {reason}", None))
 
 
 @dataclass(frozen=True)
@@ -80,21 +96,23 @@ def check_request(design: Design, asked: Mapping[str, object]) -> Request:
         raise DvrError("bad_judgment", "A disposition answers findings, and none was named; give their ids.")
     if chosen == "declined":
         _require_measurement(findings, reason)
-    return Request(
-        findings, chosen, reason, checked_text(asked.get("judge") or "", "judge").strip() or login_name()
-    )
+    return Request(findings, chosen, reason, named_judge(asked.get("judge")))
+
+
+def named_judge(judge: object) -> str:
+    return checked_text(judge or "", "judge").strip() or login_name()
 
 
 def add_judgment(design: Design, envelope: Envelope, request: Request) -> Judgment:
     """Record a person's or an agent's answer, and return it as read back."""
-    judgment = _judgment(envelope, request.findings, request.disposition, request.reason, request.judge)
+    judgment = judgment_on(envelope, request.findings, request.disposition, request.reason, request.judge)
     # Running a cell again, or a click that arrives twice, adds nothing.
     ids = judgment.finding_ids
     for old in filter(None, [design.answer(ids[0])] if ids else design.judgments(envelope.seq)):
         is_same = old.model_copy(update={"judged_at": judgment.judged_at}) == judgment
         if is_same and all(design.answer(finding_id) == old for finding_id in ids[1:]):
             return old
-    design.append("judgments", judgment)
+    design.append(judgment)
     return design.judgments(envelope.seq, last=1)[0]
 
 
@@ -129,8 +147,8 @@ def _require_measurement(findings: list[RecordedFinding], reason: str) -> None:
         )
 
 
-def _judgment(
-    envelope: Envelope,
+def judgment_on(
+    envelope: Anchor,
     findings: list[RecordedFinding],
     disposition: Disposition | None,
     reason: str,

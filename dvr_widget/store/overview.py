@@ -26,7 +26,7 @@ class Overview:
 
     `neighbours` are the candidates around it, with the first, the latest and the promoted one,
     each with its number of open findings. `reviewed` are those of them that have been looked at.
-    `n_open` counts the whole design's.
+    `n_open` counts the whole design's. `cautions` name any candidate that is left out.
     """
 
     envelope: Envelope
@@ -41,6 +41,7 @@ class Overview:
     neighbours: list[tuple[Envelope, int]]
     promotion: Promotion | None
     reviewed: set[int]
+    cautions: list[str]
 
 
 def overview(design: Design, seq: int) -> Overview:
@@ -54,8 +55,8 @@ def overview(design: Design, seq: int) -> Overview:
     for finding in sorted(elsewhere, key=lambda each: (-each.seq, each.surfaces, each.finding_id)):
         findings.setdefault(finding.finding_id, finding)
     promotion = next(iter(design.promotions(last=1)), None)
-    near = {1, design.last_seq(), promotion.seq if promotion else 1}
-    near |= set(range(max(seq - _NEIGHBOURS, 1), min(seq + _NEIGHBOURS, design.last_seq()) + 1))
+    near = {*design.seqs(0, 1), design.last_seq(), promotion.seq if promotion else seq}
+    near |= {*design.seqs(seq - 1, -_NEIGHBOURS), *design.seqs(seq, _NEIGHBOURS + 1)}
     return Overview(
         envelope=envelope,
         intent=design.setting("intent"),
@@ -69,6 +70,7 @@ def overview(design: Design, seq: int) -> Overview:
         neighbours=[(design.candidate(each), design.count("open", each)) for each in sorted(near)],
         promotion=promotion,
         reviewed={each for each in near if _is_reviewed(design, each)},
+        cautions=design.cautions(),
     )
 
 
@@ -78,7 +80,7 @@ def _precedents(design: Design, finding: RecordedFinding) -> list[Precedent]:
     return [
         Precedent(earlier, judgment, design.candidate(earlier.seq))
         for earlier in design.earlier_at(finding, _MOST_PRECEDENTS)
-        if (judgment := design.answer(earlier.finding_id))
+        if (judgment := design.answer(earlier.finding_id)) and design.has(earlier.seq)
     ]
 
 

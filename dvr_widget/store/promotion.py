@@ -2,11 +2,13 @@
 
 from dvr_widget.checks.clearance import Clearance, audit
 from dvr_widget.checks.limits import Limits
+from dvr_widget.errors import DvrError
+from dvr_widget.store.best import best_place, copy_best
 from dvr_widget.store.candidates import Candidate
 from dvr_widget.store.design import Design
-from dvr_widget.store.files import file_stem, write_whole
+from dvr_widget.store.files import read_proved
 from dvr_widget.store.gate import require_answers, require_clearance
-from dvr_widget.store.records import Promotion, login_name, now
+from dvr_widget.store.records import Promotion, Review, now
 
 
 def limits_by_config(design: Design, candidate: Candidate) -> dict[int, Limits]:
@@ -25,36 +27,45 @@ def audit_every_config(candidate: Candidate, limits: dict[int, Limits]) -> list[
 
 
 def add_promotion(
-    design: Design, candidate: Candidate, audits: list[Clearance], force: bool, reason: str | None
+    design: Design, candidate: Candidate, audits: list[Clearance], force: bool, reason: str | None, by: str
 ) -> Promotion:
     envelope = candidate.envelope
     require_answers(design.standing("open"))
     violations = [violation for clearance in audits for violation in clearance.violations]
     require_clearance(violations, envelope.n_configs, force, reason)
 
-    place = f"BEST_{file_stem(design.name)}"
+    reviews, place = design.reviews(envelope.seq), best_place(design.name)
+    _require_replies(reviews)
     promotion = Promotion(
         design_name=design.name,
         seq=envelope.seq,
         promoted_at=now(),
-        promoted_by=login_name(),
+        promoted_by=by,
         zmx_path=f"{place}.zmx",
         png_path=f"{place}.png" if candidate.png else None,
         artifact_sha256=envelope.artifact_sha256,
         png_sha256=envelope.png_sha256,
         forced=bool(violations),
         reason=reason,
-        reviewed=any(r.stop in ("STOP_FINDINGS", "STOP_CLEAN") for r in design.reviews(envelope.seq)),
+        reviewed=any(r.stop in ("STOP_FINDINGS", "STOP_CLEAN") for r in reviews),
         violations=violations,
         unmeasured={
             clearance.config: list(clearance.unmeasured) for clearance in audits if clearance.unmeasured
         },
-        referred_finding_ids=[finding.finding_id for finding in design.standing("referred")],
+        referred_finding_ids=design.ids("referred"),
     )
-    design.append("promotions", promotion)
-    # The old picture goes first, so that it can never sit beside the new lens.
-    (design.root / f"{place}.png").unlink(missing_ok=True)
-    write_whole(design.root / f"{place}.zmx", candidate.file.data)
-    if candidate.png:
-        write_whole(design.root / f"{place}.png", candidate.png)
+    design.append(promotion)
+    copy_best(design, candidate)
     return design.promotions(last=1)[0]
+
+
+def _require_replies(reviews: list[Review]) -> None:
+    for review in reviews:
+        for path, digest in zip(review.reply_paths, review.reply_sha256, strict=True):
+            if isinstance(fault := read_proved(path, digest), str):
+                raise DvrError(
+                    "digest_mismatch",
+                    f"Promotion is refused: {path} {fault}, so a review of candidate {review.seq} has lost "
+                    "its proof. Restore the file, or promote another candidate.",
+                    path=path,
+                )

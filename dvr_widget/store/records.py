@@ -7,6 +7,7 @@ from typing import Literal
 from dvr_widget.checks.clearance import Violation
 from dvr_widget.checks.first_order import FirstOrder
 from dvr_widget.checks.limits import Limits
+from dvr_widget.checks.shop_rules import ShopRules
 from dvr_widget.figure.panels import Panel
 from dvr_widget.records import Record
 from dvr_widget.review.findings import Source
@@ -42,7 +43,7 @@ class Envelope(Record):
 
     `surface_labels` leaves out the image, which is always stamped and is ``n_surfaces - 1``.
     `clearance_ok` is None where nothing is under a floor but something could not be measured.
-    With no picture, the keys that describe one are None.
+    With no picture, the keys that describe one are None. Another program's picture has no `panels`.
     """
 
     design_name: str
@@ -70,6 +71,24 @@ class Envelope(Record):
 
     def __repr__(self) -> str:
         return f"<Envelope of {self.design_name!r}, seq {self.seq}>"
+
+
+class Saved(Record):
+    """A candidate's entry. It keeps the user's own `glass`, as JSON, to read the same on any machine."""
+
+    envelope: Envelope
+    glass: str
+    shop_rules: ShopRules
+
+
+class Stamping(Record):
+    """What a handed-over envelope says of a picture. It replaces what had been derived from the lens."""
+
+    seq: int
+    surface_labels: tuple[int, ...]
+    stop_label: int
+    figure_disclosures: tuple[str, ...]
+    flags: tuple[str, ...]
 
 
 class RecordedFinding(Route):
@@ -162,7 +181,7 @@ class Promotion(Record):
 
 
 class DesignStatus(Record):
-    """All that is on record for a design, oldest first."""
+    """All that is on record for a design, oldest first. `cautions` name any candidate left out."""
 
     design_name: str
     design_intent: str | None
@@ -172,3 +191,4 @@ class DesignStatus(Record):
     judgments: list[Judgment]
     open_finding_ids: list[str]
     promotions: list[Promotion]
+    cautions: list[str]

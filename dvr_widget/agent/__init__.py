@@ -1,0 +1,1 @@
+"""The workspace as tools for an agent, over MCP. It needs the extra `mcp`."""

@@ -1,0 +1,80 @@
+"""Serving the tools: results and refusals in the shapes that `dvr --json` prints."""
+
+import base64
+import functools
+import inspect
+import json
+import threading
+from collections.abc import Awaitable, Callable
+from importlib.metadata import version
+from typing import Any
+
+import anyio.to_thread
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult, ContentBlock, ImageContent, TextContent, ToolAnnotations
+from pydantic import ValidationError
+from pydantic_core import to_json
+
+from dvr_widget.agent.tools import CANCEL, INSTRUCTIONS, READ_ONLY, Pictures, Tools
+from dvr_widget.errors import DvrError
+from dvr_widget.review.findings import first_fault
+from dvr_widget.review.reviewers.choice import Reviewer
+from dvr_widget.workspace import Workspace
+
+
+class _Server(MCPServer[None]):
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        # The SDK passes over a key that it does not know, and a misspelt limit would become the default.
+        for tool in await self.list_tools():
+            known = list(tool.input_schema.get("properties", {}))
+            if tool.name == name and (unknown := [key for key in arguments if key not in known]):
+                return _bad_argument(f"{name} has no argument {unknown[0][:40]!r}; use {', '.join(known)}.")
+        try:
+            return await super().call_tool(name, arguments, context)
+        except ToolError as error:
+            if not isinstance(error.__cause__, ValidationError):
+                raise
+            return _bad_argument(f"An argument is not valid ({first_fault(error.__cause__)}); correct it.")
+
+
+def serve(workspace: Workspace, reviewer: Reviewer) -> None:
+    server = _Server(
+        "dvr-widget", instructions=INSTRUCTIONS, version=version("dvr-widget"), log_level="WARNING"
+    )
+    for name, tool in inspect.getmembers(Tools(workspace, reviewer), inspect.ismethod):
+        if not name.startswith("_"):
+            server.add_tool(
+                _served(tool),
+                description=inspect.getdoc(tool),
+                annotations=ToolAnnotations(read_only_hint=name in READ_ONLY, destructive_hint=False),
+                structured_output=False,
+            )
+    server.run("stdio")
+
+
+def _served(tool: Callable[..., object]) -> Callable[..., Awaitable[CallToolResult]]:
+    @functools.wraps(tool)
+    async def call(**arguments: Any) -> CallToolResult:
+        CANCEL.set(cancel := threading.Event())
+        try:
+            return _result(await anyio.to_thread.run_sync(lambda: tool(**arguments), abandon_on_cancel=True))
+        except DvrError as error:
+            return _result(error.to_dict(), is_error=True)
+        finally:
+            # A client that gives up, or goes away, stops the review or the steer that it began.
+            cancel.set()
+
+    return call
+
+
+def _bad_argument(message: str) -> CallToolResult:
+    return _result(DvrError("bad_argument", message).to_dict(), is_error=True)
+
+
+def _result(value: object, is_error: bool = False) -> CallToolResult:
+    said, pngs = (value.said, value.pngs) if isinstance(value, Pictures) else (value, [])
+    text = to_json(said, inf_nan_mode="null").decode("utf-8")
+    content: list[ContentBlock] = [TextContent(text=text)]
+    content += [ImageContent(data=base64.b64encode(png).decode(), mime_type="image/png") for png in pngs]
+    return CallToolResult(content=content, structured_content=json.loads(text), is_error=is_error)

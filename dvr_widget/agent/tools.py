@@ -1,0 +1,184 @@
+"""The tools. Each is one call on the facade, and its docstring is what the agent reads."""
+
+import threading
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import StrictBool, StrictFloat, StrictInt
+
+from dvr_widget.api import check_clearance
+from dvr_widget.review.binding import require_picture
+from dvr_widget.review.findings import DIRECTIONS
+from dvr_widget.review.reviewers.choice import Reviewer
+from dvr_widget.store.gate import answers
+from dvr_widget.store.records import Disposition, Envelope, Judgment
+from dvr_widget.workspace import Workspace
+
+CANCEL: ContextVar[threading.Event] = ContextVar("cancel")
+READ_ONLY = ("check_clearance", "picture", "status", "tolerance")
+# Never the login name, which is the designer's.
+JUDGE = "agent"
+INSTRUCTIONS = (
+    "A lens design's record, shared with the designer's notebook. Save the lens with save_candidate, then "
+    "review that seq. Findings are suggestions, and an empty review does not show that a lens is sound. "
+    "While a designer is there, wait for their judgments and read them with status; use steer only if "
+    "told that nobody is. promote_best refuses until every finding of the design has a judgment. "
+    f"Lengths are in mm. A finding's direction is one of: {', '.join(DIRECTIONS)}."
+)
+
+Length = StrictFloat | None
+
+
+@dataclass(frozen=True)
+class Pictures:
+    said: object
+    pngs: list[bytes]
+
+
+def _brief(envelope: Envelope) -> dict[str, Any]:
+    """Where each stamp lies in pixels is most of an envelope, and of no use to an agent."""
+    return envelope.model_dump(mode="json", exclude={"panels"})
+
+
+@dataclass(frozen=True)
+class Tools:
+    _workspace: Workspace
+    _reviewer: Reviewer
+
+    def save_candidate(
+        self,
+        lens: str,
+        design_name: str | None = None,
+        label: str = "candidate",
+        config: StrictInt | None = None,
+        render: StrictBool = True,
+        judgment: dict[str, Any] | None = None,
+        min_air: Length = None,
+        min_glass: Length = None,
+        max_air: Length = None,
+        max_glass: Length = None,
+    ) -> object:
+        """Save the .zmx file at the path `lens` as a design's next candidate, and return its envelope.
+
+        `judgment` is {finding_ids, disposition, reason}, recorded against the new candidate.
+        """
+        saved = self._workspace.save_candidate(
+            lens, design_name, label=label, config=config, render=render,
+            judgment=None if judgment is None else {"judge": JUDGE} | judgment,
+            min_air=min_air, min_glass=min_glass, max_air=max_air, max_glass=max_glass,
+        )  # fmt: skip
+        return _brief(saved)
+
+    def bind_envelope(self, envelope: dict[str, Any]) -> object:
+        """Hand over, unchanged, what OptiVibe's save_candidate returned, so that its picture is bound."""
+        return _brief(self._workspace.bind_envelope(envelope))
+
+    def check_clearance(
+        self,
+        lens: str,
+        config: StrictInt | None = None,
+        min_air: Length = None,
+        min_glass: Length = None,
+        max_air: Length = None,
+        max_glass: Length = None,
+    ) -> object:
+        """Measure the glass and air of the .zmx file at the path `lens`. Null means not measured."""
+        return check_clearance(
+            lens, config, min_air=min_air, min_glass=min_glass, max_air=max_air, max_glass=max_glass
+        )
+
+    def picture(self, design_name: str, seq: StrictInt) -> object:
+        """Return a candidate's envelope and its saved picture, panel by panel, with digests checked."""
+        candidate = self._workspace._candidate(design_name, seq)
+        require_picture(dict(candidate.envelope))
+        return Pictures(_brief(candidate.envelope), list(candidate.pictures.values()))
+
+    def review(
+        self,
+        design_name: str,
+        seq: StrictInt,
+        design_intent: str | None = None,
+        reviewer: Literal["default", "screen"] = "default",
+    ) -> object:
+        """Review a candidate, then record and route what was found.
+
+        `design_intent` is one line on what the lens should be. The default reviewer is the one that the
+        designer set up; "screen" checks the prescription and reads no picture.
+        """
+        chosen = "screen" if reviewer == "screen" else self._reviewer
+        return self._workspace.review(design_name, seq, design_intent, chosen, cancel=CANCEL.get())
+
+    def record_findings(
+        self, design_name: str, seq: StrictInt, png_sha256: str, findings: list[dict[str, Any]]
+    ) -> object:
+        """Record and route what was seen on a candidate's picture: all of the findings, or none.
+
+        Each is {config, where, key, direction, note}. `where` is "figure", with a `key` of one stamp or
+        two, or "system", with none.
+        """
+        return self._workspace.record_findings(design_name, seq, png_sha256, findings, source="vision")
+
+    def judge(
+        self,
+        design_name: str,
+        seq: StrictInt,
+        reason: str,
+        finding_ids: list[str] | None = None,
+        disposition: Disposition | None = None,
+        judge: str = JUDGE,
+    ) -> object:
+        """Answer findings of any seq, against candidate `seq`. With no ids, record a remark.
+
+        A decline needs a measurement; where the tool has none, give yours in `reason`, or refer it.
+        """
+        return self._workspace.record_judgment(
+            design_name, seq, finding_ids or (), disposition, reason, judge=judge.strip() or JUDGE
+        )
+
+    def status(self, design_name: str | None = None, from_seq: StrictInt | None = None) -> object:
+        """Read a design's record: its findings, each one's judgment and who made it, and what is open.
+
+        By default, the design last worked on. Open findings always come; of the rest, what concerns
+        candidates from `from_seq` on, by default the last five, and the ten latest judgments.
+        """
+        found = self._workspace.status(self._workspace._named(design_name))
+        first = found.candidates[-5:][0].seq if from_seq is None else from_seq
+        older = len(found.judgments) - 10
+        judgments = [each for at, each in enumerate(found.judgments) if each.seq >= first or at >= older]
+        wanted = {*found.open_finding_ids, *(key for each in judgments for key in each.finding_ids)}
+        in_view = answers(found.findings, found.judgments)
+        return dict(found) | {
+            "designs": self._workspace.designs(),
+            "candidates": [_brief(each) for each in found.candidates if each.seq >= first],
+            "reviews": [each for each in found.reviews if each.seq >= first],
+            "findings": [
+                dict(each) | {"judgment": _answer(in_view.get(each.finding_id))}
+                for each in found.findings
+                if each.seq >= first or each.finding_id in wanted
+            ],
+            "judgments": list(map(_answer, judgments)),
+            "promotions": found.promotions[-1:],
+        }
+
+    def tolerance(self, design_name: str, seq: StrictInt) -> object:
+        """Rank a candidate's elements by how much their errors of making grow the RMS spot, in mm."""
+        return {"elements": self._workspace.tolerance(design_name, seq)}
+
+    def steer(self, design_name: str, seq: StrictInt, no_human: StrictBool = False) -> object:
+        """With nobody there to decide, answer a candidate's open findings: mend, decline or refer.
+
+        It runs only with `no_human` true, and a mended lens is saved as a new candidate.
+        """
+        return self._workspace.steer(design_name, seq, no_human=no_human, cancel=CANCEL.get())
+
+    def promote_best(
+        self, design_name: str, seq: StrictInt, force: StrictBool = False, reason: str | None = None
+    ) -> object:
+        """Make a candidate the design's best. `force` with a `reason` lifts floors, never open findings."""
+        return self._workspace.promote_best(design_name, seq, force, reason, judge=JUDGE)
+
+
+def _answer(judgment: Judgment | None) -> dict[str, Any] | None:
+    """Its evidence is already with each finding."""
+    return judgment.model_dump(mode="json", exclude={"evidence"}) if judgment else None

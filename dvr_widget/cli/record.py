@@ -1,0 +1,81 @@
+"""The commands that check, export and share the record."""
+
+import sys
+from typing import Any
+
+import click
+
+from dvr_widget.cli import printing
+from dvr_widget.cli.options import json_option, named_reviewer, reviewer_options, workspace_option
+from dvr_widget.errors import DvrError
+from dvr_widget.review.reviewers.choice import choose_reviewer
+from dvr_widget.store.export import lines
+from dvr_widget.store.verify import Verification
+from dvr_widget.wording import count
+from dvr_widget.workspace import Workspace
+
+
+@click.command()
+@workspace_option
+@json_option
+def verify(workspace: str, as_json: bool) -> None:
+    """Check every digest, id and reference in a workspace, and name what is wrong."""
+    printing.emit(Workspace(workspace).verify(), as_json, _show_verification)
+
+
+def _show_verification(found: Verification) -> None:
+    printing.say(
+        f"{found.folder} is intact. Checked: {count(len(found.designs), 'design')}, "
+        f"{count(found.n_entries, 'record')} and {count(found.n_files, 'file')}.",
+        *(f"Left by an interrupted save, and no part of the record: {path}" for path in found.leftovers),
+    )
+
+
+@click.command()
+@workspace_option
+@click.option("--output", metavar="FILE", help="A new file, or an earlier export. Default: print the lines.")
+@json_option
+def export(workspace: str, output: str | None, as_json: bool) -> None:
+    """Write the whole record as JSON Lines, for version control."""
+    store = Workspace(workspace)
+    if output is not None:
+        printing.emit(store.export(output), as_json, lambda made: printing.say(f"Wrote {made.path}"))
+    elif as_json:
+        raise DvrError(
+            "bad_argument", "The export is many objects, and --json prints one; add --output FILE."
+        )
+    else:
+        with store._sound_copy() as db:
+            # As bytes: a Windows pipe would change the encoding and the line ends.
+            sys.stdout.buffer.writelines(lines(db))
+
+
+@click.command()
+@click.argument("envelope")
+@workspace_option
+@json_option
+def bind(envelope: str, workspace: str, as_json: bool) -> None:
+    """Bind a picture from the envelope, a JSON file, that OptiVibe's save_candidate returned."""
+    printing.emit(Workspace(workspace).bind_envelope(envelope), as_json, printing.envelope)
+
+
+@click.command()
+@workspace_option
+@reviewer_options(
+    ["claude", "command", "screen", "replay"], "Default: claude if credentials are configured, else screen."
+)
+def mcp(workspace: str, **choice: Any) -> None:
+    """Serve a workspace to an agent, over MCP on standard input and output."""
+    reviewer = choose_reviewer(named_reviewer(**choice))
+    try:
+        from dvr_widget.agent.server import serve
+    except ModuleNotFoundError as error:
+        if not (error.name or "").startswith(("mcp", "anyio")):
+            raise
+        raise DvrError(
+            "extra_missing", 'The MCP SDK, version 2, is not installed; install "dvr-widget[mcp]".'
+        ) from None
+    serve(Workspace(workspace), reviewer)
+
+
+COMMANDS = (verify, export, bind, mcp)

@@ -1,0 +1,59 @@
+"""The copy of a design's promoted lens and picture, kept in step with the record.
+
+A file cannot join a transaction. So a mark is left before the copy is touched, and whoever finds
+the mark makes the copy agree with the last promotion that was committed.
+"""
+
+from contextlib import suppress
+from pathlib import Path
+
+from dvr_widget.errors import DvrError
+from dvr_widget.store.candidates import Candidate, open_candidate
+from dvr_widget.store.design import Design, open_design
+from dvr_widget.store.files import file_stem, write_whole
+
+
+def best_place(design_name: str) -> str:
+    return f"BEST_{file_stem(design_name)}"
+
+
+def unsettled_mark(root: Path, design_name: str) -> Path:
+    return root / f"{best_place(design_name)}.unsettled"
+
+
+def copy_best(design: Design, candidate: Candidate) -> None:
+    write_whole(unsettled_mark(design.root, design.name), b"", is_locked=True)
+    _copy(design, candidate.file.data, candidate.png)
+
+
+def settle_best(root: Path, design_name: str) -> None:
+    """Where this cannot be done now, the mark stays for the next try, and `dvr verify` reports it."""
+    mark = unsettled_mark(root, design_name)
+    with suppress(DvrError, OSError):
+        if not mark.exists():
+            return
+        with open_design(root, design_name, write=True) as design:
+            promoted = [open_candidate(design, each.seq) for each in design.promotions(last=1)]
+            _copy(design, *((promoted[0].file.data, promoted[0].png) if promoted else (None, None)))
+            mark.unlink(missing_ok=True)
+
+
+def _copy(design: Design, zmx: bytes | None, png: bytes | None) -> None:
+    lens, picture = (design.root / f"{best_place(design.name)}.{suffix}" for suffix in ("zmx", "png"))
+    if not _holds(lens, zmx):
+        # The old picture goes first, so that it can never sit beside the new lens.
+        _put(picture, None)
+        _put(lens, zmx)
+    if not _holds(picture, png):
+        _put(picture, png)
+
+
+def _holds(path: Path, data: bytes | None) -> bool:
+    return (path.read_bytes() if path.exists() else None) == data
+
+
+def _put(path: Path, data: bytes | None) -> None:
+    if data is None:
+        path.unlink(missing_ok=True)
+    else:
+        write_whole(path, data, is_locked=True)

@@ -1,0 +1,50 @@
+"""The whole record as JSON Lines. A later export is an earlier one with lines added."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+
+from dvr_widget.errors import DvrError
+from dvr_widget.lens.text import decode
+from dvr_widget.records import Record
+from dvr_widget.store.database import FORMAT_VERSION
+from dvr_widget.store.entries import COLUMNS, Entry
+from dvr_widget.store.files import write_whole
+
+_FORMAT = "dvr-widget record"
+# JSON lets these stand bare, but many readers of lines break at them.
+_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+
+
+class Exported(Record):
+    """What `export` returns."""
+
+    path: str
+    n_entries: int
+
+
+def lines(db: sqlite3.Connection) -> Iterator[bytes]:
+    yield _line({"format": _FORMAT, "version": FORMAT_VERSION})
+    for row in db.execute(f"SELECT {COLUMNS} FROM entries e ORDER BY id"):
+        entry = Entry._make(row).proved()
+        yield _line(entry._asdict() | {"record": json.loads(entry.record)})
+
+
+def _line(value: object) -> bytes:
+    return json.dumps(value, ensure_ascii=False).translate(_LINE_BREAKS).encode("utf-8") + b"\n"
+
+
+def write_export(db: sqlite3.Connection, path: Path) -> Exported:
+    try:
+        if path.exists() and path.stat().st_size:
+            with path.open("rb") as file:
+                if _FORMAT not in decode(file.read(200)):
+                    raise ValueError("it holds something other than an export")
+        write_whole(path, lines(db))
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise DvrError(
+            "output_unwritable", f"{path} was not written ({cause}); name a new file in a writable folder."
+        ) from None
+    return Exported(path=str(path), n_entries=db.execute("SELECT count(*) FROM entries").fetchone()[0])

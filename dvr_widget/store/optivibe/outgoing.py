@@ -1,0 +1,71 @@
+"""Our findings and judgments as rows that OptiVibe's gate accepts."""
+
+from collections.abc import Sequence
+
+from dvr_widget.errors import DvrError
+from dvr_widget.review.findings import Finding
+from dvr_widget.store.design import Design
+from dvr_widget.store.optivibe.rows import DesignRows, Row
+from dvr_widget.store.records import Judgment, RecordedFinding
+
+
+def rows_for(design: Design, records: Sequence[RecordedFinding | Judgment], theirs: DesignRows) -> list[Row]:
+    # A copy, which grows: each row must also agree with those that go before it.
+    theirs, rows = DesignRows(dict(theirs.rows), theirs.audits, theirs.labels), []
+    for record in records:
+        row = _judgment(design, record, theirs) if isinstance(record, Judgment) else _finding(record, theirs)
+        if row and row.fingerprint not in theirs.rows:
+            theirs.rows[row.fingerprint] = row
+            rows.append(row)
+    return rows
+
+
+def _finding(finding: RecordedFinding, theirs: DesignRows) -> Row:
+    audit = theirs.audits[finding.seq]
+    if not audit.figure_scoreable:
+        raise DvrError(
+            "binding_empty",
+            f"OptiVibe stamped no surface on the picture of candidate {finding.seq}, and takes no finding "
+            "on it; use a candidate whose picture has stamps.",
+            key="surface_labels",
+        )
+    said = finding.model_dump(mode="json", include={*Finding.model_fields, "finding_id", "png_sha256"})
+    return audit.beside("finding", finding.recorded_at, **said)
+
+
+def _judgment(design: Design, judgment: Judgment, theirs: DesignRows) -> Row | None:
+    ids = [each for each in judgment.finding_ids if _must_be_told(design, judgment, each, theirs)]
+    if judgment.finding_ids and not ids:
+        return None
+    return theirs.audits[judgment.seq].beside(
+        "judgment",
+        judgment.judged_at,
+        finding_ids=ids,
+        reason=judgment.reason,
+        disposition=judgment.disposition,
+    )
+
+
+def _must_be_told(design: Design, judgment: Judgment, finding_id: str, theirs: DesignRows) -> bool:
+    """OptiVibe reads the answer at the highest seq, and two that differ there block its gate for good."""
+    deciding = theirs.deciding(finding_id)
+    if not deciding:
+        return True
+    if judgment.automatic:
+        return False
+    seq = deciding[0].seq
+    if seq < judgment.seq:
+        return True
+    # Our own drop is no decision of anyone's, and has already opened its gate.
+    drops = [each for each in design.judgments(seq) if each.automatic and finding_id in each.finding_ids]
+    harmless = {(each.disposition, each.reason) for each in (judgment, *drops)}
+    if all((row.disposition, row.reason) in harmless for row in deciding):
+        return False
+    raise DvrError(
+        "judgment_conflict",
+        f"OptiVibe already has finding {finding_id} as {deciding[0].disposition} on candidate {seq}, "
+        "and takes a change of mind only on a later one, so nothing was recorded; "
+        f"judge it on a candidate after {seq}, once OptiVibe has saved one.",
+        finding_ids=[finding_id],
+        seq=seq,
+    )
