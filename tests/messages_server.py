@@ -46,14 +46,14 @@ def events(text, stop_reason="end_turn", thinking=False):
     ]
 
 
-STALL = object()
+STALL, CUT = object(), object()
 
 
 class MessagesServer(ThreadingHTTPServer):
     """Each request takes the next entry of `script`, and the last entry repeats.
 
-    An entry is a reply's text, a list of events (STALL among them waits for the client to hang up),
-    or a pair of an HTTP status and a message.
+    An entry is a reply's text, a list of events (STALL among them waits for the client to hang up,
+    and CUT hangs up with the body unfinished), or an HTTP status, a message and perhaps headers.
     """
 
     def __init__(self):
@@ -83,13 +83,16 @@ class _Handler(BaseHTTPRequestHandler):
         script = self.server.script
         entry = script.pop(0) if len(script) > 1 else script[0]
         if isinstance(entry, tuple):
-            self._start(entry[0], "application/json")
+            self._start(entry[0], "application/json", *entry[2:])
             self.wfile.write(
                 json.dumps({"type": "error", "error": {"type": "api_error", "message": entry[1]}}).encode()
             )
             return
-        self._start(200, "text/event-stream")
+        is_cut = not isinstance(entry, str) and CUT in entry
+        self._start(200, "text/event-stream", {"Content-Length": "99999"} if is_cut else {})
         for event in events(entry) if isinstance(entry, str) else entry:
+            if event is CUT:
+                return
             if event is STALL:
                 self.server.stalled.set()
                 with contextlib.suppress(ConnectionError):
@@ -98,8 +101,9 @@ class _Handler(BaseHTTPRequestHandler):
                 return
             self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
 
-    def _start(self, status, content_type):
+    def _start(self, status, content_type, headers=()):
         self.send_response(status)
         self.send_header("Content-Type", content_type)
-        self.send_header("retry-after", "0.01")
+        for name, value in ({"retry-after": "0.01"} | dict(headers)).items():
+            self.send_header(name, value)
         self.end_headers()

@@ -1,14 +1,16 @@
 import asyncio
 import base64
 import json
+import logging
 import threading
+import traceback
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import anthropic
 import pytest
 from lenses import finding, refused, reply, snapshot
-from messages_server import STALL, events
+from messages_server import CUT, STALL, events
 
 import dvr_widget as dvr
 from dvr_widget.figure.panels import cut_panels
@@ -19,10 +21,15 @@ pytestmark = pytest.mark.usefixtures("sonnar")
 
 @pytest.fixture
 def review(ws, server):
-    def review(*script, cancel=None, **options):
+    def review(*script, cancel=None, progress=None, **options):
         server.script = list(script)
         return ws.review(
-            "sonnar", 1, "50 mm Sonnar", dvr.ClaudeReviewer(base_url=server.url, **options), cancel=cancel
+            "sonnar",
+            1,
+            "50 mm Sonnar",
+            dvr.ClaudeReviewer(base_url=server.url, **options),
+            cancel=cancel,
+            progress=progress,
         )
 
     return review
@@ -65,6 +72,7 @@ def test_credentials_make_claude_the_default(ws, server, monkeypatch):
 def test_the_environments_key_is_not_sent_to_another_server(server, review, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
     monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", KEY)
+    monkeypatch.setenv("ANTHROPIC_CUSTOM_HEADERS", f"X-Gateway-Key: {KEY}\nAuthorization: Bearer {KEY}")
     review(reply(finding()))
     assert KEY not in str(server.requests)
 
@@ -90,14 +98,22 @@ def test_a_dropped_finding_opens_when_it_is_raised_again_on_a_readable_stamp(ws,
     assert ws.status("sonnar").open_finding_ids == ids
 
 
+def own_threads():
+    return {thread for thread in threading.enumerate() if "process_request" not in thread.name}
+
+
 FAULTS = {
     "401": ((401, f"bad key {KEY}"), "did not accept the API key"),
     "413": ((413, "too big"), "too large"),
     "429": ((429, "slow down"), "limiting requests"),
+    "429 for an hour": ((429, "slow down", {"retry-after": "3600"}), "wait of 60 minutes"),
+    "429 until a date": ((429, "no", {"retry-after": "Fri, 01 Jan 2100 00:00:00 GMT"}), "asks for a wait"),
+    "redirect": ((307, "moved", {"Location": "/elsewhere"}), "redirects elsewhere"),
     "529": ((529, "busy"), "overloaded"),
-    "refusal": (events("", "refusal"), "declined"),
+    "refusal": (events(f"Not with {KEY}.", "refusal"), "declined"),
     "truncation": (events(reply()[:20], "max_tokens"), "cut off"),
     "cut stream": (events(reply())[:-2], "ended early"),
+    "cut connection": ([*events(reply())[:3], CUT], "broken off|could not be reached"),
     "no stream": ([], "garbled"),
     "error in the stream": (
         [*events("{")[:2], {"type": "error", "error": {"type": "x", "message": "boom"}}],
@@ -108,25 +124,57 @@ FAULTS = {
 
 
 @pytest.mark.parametrize("name", FAULTS)
-def test_a_failed_call_is_never_silence(ws, review, name):
+def test_a_failed_call_is_never_silence(ws, review, name, caplog):
     fault, words = FAULTS[name]
+    caplog.set_level(logging.DEBUG)
+    threads = own_threads()
     with refused("reviewer_failed", words) as caught:
         review(reply(), fault, api_key=KEY, timeout=1 if name == "stall" else 30)
     status = ws.status("sonnar")
     assert (status.reviews, status.judgments) == ([], [])
-    assert KEY not in caught.value.message
+    assert KEY not in "".join(traceback.format_exception(caught.value)) + caplog.text
+    assert "Sending HTTP Request" in caplog.text
     assert not any(KEY.encode() in data for data in snapshot(ws.folder).values())
-    assert not [thread for thread in threading.enumerate() if thread.name.startswith("dvr-")]
+    assert own_threads() <= threads
 
 
-def test_a_passing_overload_is_retried(review):
-    assert review((529, "busy"), reply(finding())).stop == "STOP_FINDINGS"
+def test_a_passing_limit_or_overload_is_waited_for_aloud(server, review):
+    said = []
+    assert (
+        review((429, "slow"), (529, "busy"), reply(finding()), progress=said.append).stop == "STOP_FINDINGS"
+    )
+    assert (len(server.requests), sum("is busy" in words for words in said)) == (3, 2)
+
+
+def test_cancel_cuts_short_the_wait_that_a_server_asked_for(server, review):
+    cancel = threading.Event()
+    with refused("review_cancelled"):
+        review(
+            (429, "slow", {"retry-after": "50"}),
+            cancel=cancel,
+            progress=lambda words: "is busy" in words and cancel.set(),
+        )
+    assert len(server.requests) == 1
+
+
+def test_a_pasted_key_is_trimmed_and_a_garbled_one_is_never_sent(ws, server, monkeypatch, caplog):
+    caplog.set_level(logging.DEBUG)
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
+    server.script = [reply(finding())]
+    monkeypatch.setenv("ANTHROPIC_API_KEY", f"{KEY}\r\n")
+    assert ws.review("sonnar", 1, "a Sonnar", "claude").stop == "STOP_FINDINGS"
+    monkeypatch.setenv("ANTHROPIC_API_KEY", f"{KEY}\n{KEY}")
+    with refused("reviewer_failed", "copy it again"):
+        ws.review("sonnar", 1, "a Sonnar", "claude")
+    assert (len(server.requests), KEY in caplog.text) == (1, False)
 
 
 def test_cancel_hangs_up_on_a_silent_stream(ws, server, review):
+    threads = own_threads()
     with refused("review_cancelled"):
         review([events("")[0], STALL], cancel=server.stalled)
     assert server.hung_up.wait(10)
+    assert own_threads() <= threads
     assert ws.status("sonnar").reviews == []
 
 
@@ -140,11 +188,12 @@ def test_a_review_runs_inside_a_running_event_loop(review):
 
 def test_a_vertex_client_of_the_callers_own_serves_round_after_round(ws, server):
     client = anthropic.AsyncAnthropicVertex(region="r", project_id="p", access_token=KEY, base_url=server.url)
-    reviewer = dvr.ClaudeReviewer("claude-test", client=client)
+    reviewer, threads = dvr.ClaudeReviewer("claude-test", client=client), own_threads()
     server.script = [reply(), reply(finding()), (403, f"no {KEY}")]
     assert ws.review("sonnar", 1, "a Sonnar", reviewer).stop == "STOP_FINDINGS"
     assert all("projects/p/" in request["path"] for request in server.requests)
     with refused("reviewer_failed", r"denied access .*\[key\]"):
         ws.review("sonnar", 1, "a Sonnar", reviewer)
+    assert own_threads() <= threads
     with refused("bad_argument", "Async"):
         dvr.ClaudeReviewer(client=anthropic.Anthropic(api_key=KEY, base_url=server.url))

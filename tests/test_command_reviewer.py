@@ -1,8 +1,10 @@
+import contextlib
 import sys
 import threading
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 from lenses import finding, refused, reply
 
@@ -50,13 +52,43 @@ def test_a_windows_command_keeps_its_backslashes():
         (f"{WRITE}; print({REPLY!r}, '')", "differs"),
         (f"{WRITE}; print({REPLY!r}[:-1])", "differs"),
         ("while True: print('x' * 9999)", "flooded"),
+        ("import sys\nwhile True: sys.stderr.write('x' * 99999)", "flooded"),
+        (f"import os; {WRITE}; os.kill(os.getpid(), 9)", "signal 9|code 9"),
+        (f"import os; os.mkdir('reply_raw.json'); print({REPLY!r})", "wrote no reply_raw.json"),
     ],
-    ids=["crash", "no file", "longer", "shorter", "flood"],
+    ids=["crash", "no file", "longer", "shorter", "flood", "flood of errors", "killed", "a folder"],
 )
 def test_a_reply_that_is_not_proved_is_a_failure(ws, code, words):
     with refused("reviewer_failed", words):
         review(ws, code)
-    assert ws.status("sonnar").reviews == []
+    status = ws.status("sonnar")
+    assert (status.reviews, status.findings, status.judgments) == ([], [], [])
+
+
+def test_a_key_that_the_program_complains_of_is_not_repeated(ws, monkeypatch):
+    monkeypatch.setenv("SOME_AGENT_API_KEY", "sk-test-0123456789")
+    with refused("reviewer_failed", r"\(bad key \[key\]\)"):
+        review(ws, "import os; raise SystemExit('bad key ' + os.environ['SOME_AGENT_API_KEY'])")
+
+
+@pytest.mark.parametrize("ending", ["raise SystemExit(3)", "while True: print('x' * 9999)"])
+def test_a_child_that_left_the_process_group_is_stopped_too(ws, tmp_path, ending):
+    code = (
+        "import subprocess, sys, time\n"
+        "child = subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(90)'], "
+        "start_new_session=True)\n"
+        f"open(sys.argv[1], 'w').write(str(child.pid)); time.sleep(1)\n{ending}"
+    )
+    with refused("reviewer_failed"):
+        review(ws, code, tmp_path / "pid")
+    with contextlib.suppress(psutil.NoSuchProcess):
+        child = psutil.Process(int((tmp_path / "pid").read_text()))
+        for _ in range(500):
+            if child.status() == psutil.STATUS_ZOMBIE:
+                return
+            time.sleep(0.02)
+        child.kill()
+        pytest.fail("the child outlived the review")
 
 
 def test_a_program_that_does_not_exist_is_named(ws):

@@ -1,19 +1,28 @@
 """Why a call to a Messages server failed, and what to do about it."""
 
+import math
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from dvr_widget.errors import DvrError
 from dvr_widget.review.reviewers.base import failed
+from dvr_widget.review.reviewers.keys import without_keys
+from dvr_widget.wording import count
 
 if TYPE_CHECKING:
     from anthropic import AsyncAnthropic
 
+LONGEST_WAIT = 60.0
 _TRY_AGAIN = "run the review again"
 _STOPS = {
     "max_tokens": ("The reply was cut off at the token limit", "raise max_tokens"),
     "refusal": ("The model declined to review the picture", "reword the intent, or choose another model"),
     "model_context_window_exceeded": ("The pictures do not fit the model's context", "choose a larger model"),
+    "schema_enforcement_failed": ("The model could not keep to the reply's format", _TRY_AGAIN),
     None: ("The reply's stream ended early", f"check the connection and {_TRY_AGAIN}"),
 }
 _STATUSES = {
@@ -36,6 +45,21 @@ def host_of(client: "AsyncAnthropic") -> str:
     return urlsplit(str(client.base_url)).netloc.rpartition("@")[2]
 
 
+def keys_of(client: "AsyncAnthropic") -> list[object]:
+    """A server may quote any of these back."""
+    return [getattr(client, name, None) for name in ("api_key", "auth_token", "access_token")]
+
+
+def asked_wait(headers: Mapping[str, str]) -> float:
+    """Return the seconds that a server asks us to wait, in any of the forms that the SDK obeys."""
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
+        with suppress(KeyError, ValueError):
+            return min(1e9, float(headers[name]) * unit)
+    with suppress(KeyError, ValueError):
+        return parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time()
+    return 0.0
+
+
 def explain(error: BaseException, client: "AsyncAnthropic") -> DvrError:
     import anthropic
 
@@ -44,16 +68,17 @@ def explain(error: BaseException, client: "AsyncAnthropic") -> DvrError:
     if isinstance(error, anthropic.APIStatusError) and isinstance(error.body, dict):
         inner = error.body.get("error")
         said = str(inner.get("message", said)) if isinstance(inner, dict) else said
-    # A server may quote the key back in its complaint.
-    for secret in filter(
-        None, (getattr(client, name, None) for name in ("api_key", "auth_token", "access_token"))
-    ):
-        said = said.replace(secret.strip(), "[key]")
-    said = " ".join(said.split())[:200].rstrip(".")
+    said = " ".join(without_keys(said, keys_of(client), shortest=1).split())[:200].rstrip(".")
     if isinstance(error, anthropic.APIStatusError):
-        if error.status_code < 400:
+        if 300 <= error.status_code < 400:
+            return failed(
+                f"{host} redirects elsewhere", "give the final address as the base URL, if you trust it"
+            )
+        if error.status_code < 300:
             return failed(f"{host} broke off its reply ({said})", _TRY_AGAIN)
         cause, remedy = _STATUSES.get(error.status_code, ("failed", _TRY_AGAIN))
+        if (wait := asked_wait(error.response.headers)) > LONGEST_WAIT:
+            remedy = f"it asks for a wait of {count(math.ceil(wait / 60), 'minute')}, so then {_TRY_AGAIN}"
         return failed(f"{host} {cause} (HTTP {error.status_code}: {said})", remedy)
     if "Timeout" in type(error).__name__:
         return failed(f"{host} stopped answering", f"check the connection and {_TRY_AGAIN}")

@@ -13,11 +13,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import IO
 
+import psutil
+
 from dvr_widget.errors import DvrError
 from dvr_widget.review.reviewers.base import REPLY_FILE, Answer, Request, VisionReviewer, cancelled, failed
+from dvr_widget.review.reviewers.keys import environment_keys, without_keys
 
 MOST_OUTPUT = 4 * 2**20
-_POLL = 0.05
+_POLL = 0.1
 
 
 class CommandReviewer(VisionReviewer):
@@ -66,31 +69,42 @@ class CommandReviewer(VisionReviewer):
                     stderr=err,
                     cwd=request.folder,
                     start_new_session=True,
+                    creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
                 )
             except (OSError, ValueError) as error:
                 cause = getattr(error, "strerror", None) or error
                 raise failed(
                     f"The program {self._words[0]} could not be started ({cause})", "check its name and path"
                 ) from None
+            started: set[psutil.Process] = set()
             try:
-                self._wait(process, request, out, err)
+                self._wait(process, started, request, out, err)
             finally:
-                _end(process)
+                _end(process, started)
             if process.returncode:
-                err.seek(max(0, _size(err) - 300))
-                said = " ".join(err.read().decode("utf-8", "replace").split()) or "it gave no reason"
+                err.seek(max(0, _size(err) - 2**16))
+                said = without_keys(err.read().decode("utf-8", "replace"), environment_keys())
+                said = " ".join(said.split())[-300:]
+                code = process.returncode
+                ending = f"exited with code {code}" if code > 0 else f"was ended by signal {-code}"
                 raise failed(
-                    f"The reviewer's program exited with code {process.returncode} ({said})",
+                    f"The reviewer's program {ending} ({said or 'it gave no reason'})",
                     "mend it and run the review again",
                 )
             out.seek(0)
             return Answer(out.read(MOST_OUTPUT))
 
     def _wait(
-        self, process: "subprocess.Popen[bytes]", request: Request, out: IO[bytes], err: IO[bytes]
+        self,
+        process: "subprocess.Popen[bytes]",
+        started: set[psutil.Process],
+        request: Request,
+        out: IO[bytes],
+        err: IO[bytes],
     ) -> None:
         deadline = time.monotonic() + self._timeout
         while True:
+            started |= _descendants(process)
             is_done = process.poll() is not None
             if _size(out) > MOST_OUTPUT or _size(err) > 16 * MOST_OUTPUT:
                 raise failed(
@@ -133,15 +147,22 @@ def _size(file: IO[bytes]) -> int:
     return os.fstat(file.fileno()).st_size
 
 
-def _end(process: "subprocess.Popen[bytes]") -> None:
-    """Stop the program and whatever it started."""
-    if sys.platform == "win32":
-        if process.poll() is None:
-            subprocess.run(
-                ["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False
-            )
-    else:
+def _descendants(process: "subprocess.Popen[bytes]") -> set[psutil.Process]:
+    with contextlib.suppress(psutil.Error):
+        # Once it has been waited for, its number may be another program's.
+        if process.returncode is None:
+            return set(psutil.Process(process.pid).children(recursive=True))
+    return set()
+
+
+def _end(process: "subprocess.Popen[bytes]", started: set[psutil.Process]) -> None:
+    """Stop the program and whatever it `started`: a child may outlive it, or leave its process group."""
+    started = started | _descendants(process)
+    if sys.platform != "win32":
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)
     process.kill()
+    for child in started:
+        with contextlib.suppress(psutil.Error):
+            child.kill()
     process.wait()
