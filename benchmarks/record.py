@@ -1,0 +1,110 @@
+"""Time opening, judging and promoting in a design of 100 candidates and in one of 10,000.
+
+python benchmarks/record.py [--sizes 100 10000] [--repeats 21] [--keep FOLDER]
+
+Every candidate has a review, two findings and a judgment on each; a quarter of them stay referred.
+To be built in minutes, the candidates are one measured and drawn lens, entered again and again.
+"""
+
+import argparse
+import itertools
+import os
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import dvr_widget as dvr
+from dvr_widget.store.design import _parsed
+from dvr_widget.store.files import candidate_place
+from dvr_widget.store.judgments import DISPOSITIONS, Request, add_findings, add_judgment
+
+DESIGN = "double-gauss"
+MOST_RATIO = 2.0
+AT_ONCE = 500
+
+
+def build(folder, size):
+    first = dvr.Workspace(folder.with_name(f"{folder.name}-pattern"))
+    envelope = first.save_candidate(dvr.sample(DESIGN))
+    first.review(DESIGN, 1, "a double Gauss", "screen")
+    seen = [
+        {"config": 1, "where": "figure", "key": key, "direction": direction, "note": "It looks wrong."}
+        for key, direction in (([1, 2], "too_thin"), ([2, 3], "looks_tight"))
+    ]
+    routes = first.record_findings(DESIGN, 1, envelope.png_sha256, seen).routes
+    with first._design(DESIGN) as design:
+        saved, [review] = design.saved(1), design.reviews()
+
+    ws, dispositions = dvr.Workspace(folder), itertools.cycle(DISPOSITIONS)
+    for start in range(1, size + 1, AT_ONCE):
+        with ws._design(DESIGN, create=True) as design:
+            for seq in range(start, min(start + AT_ONCE, size + 1)):
+                place = candidate_place(DESIGN, seq)
+                paths = {"zmx_path": f"{place}.zmx", "png_path": f"{place}.png"}
+                (folder / place).parent.mkdir(parents=True, exist_ok=True)
+                for key, path in paths.items():
+                    link(getattr(envelope, key), folder / path)
+                own = envelope.model_copy(update={"seq": seq, **paths})
+                design.add_saved(saved.model_copy(update={"envelope": own}), str(seq))
+                noted = [route.model_copy(update={"note": f"Seen on candidate {seq}."}) for route in routes]
+                noted = [each.model_copy(update={"finding_id": each.id_on(own.png_sha256)}) for each in noted]
+                ids = add_findings(design, own, noted).finding_ids
+                design.append(review.model_copy(update={"seq": seq, "finding_ids": ids}))
+                for finding in design.findings(seq):
+                    add_judgment(design, own, Request([finding], next(dispositions), "So decided.", "bench"))
+
+
+def link(source, target):
+    try:
+        os.link(source, target)
+    except OSError:  # NTFS allows 1,023 links to a file
+        target.write_bytes(Path(source).read_bytes())
+
+
+def steps(folder, size):
+    ws = dvr.Workspace(folder)
+    with ws._design(DESIGN) as design:
+        ids = [finding.finding_id for finding in design.findings(size)]
+    return {
+        "open": lambda: ws.show(DESIGN, reviewer="screen").close(),
+        "judge": lambda: ws.record_judgment(DESIGN, size, ids, "acted", f"Changed at {time.time_ns()}."),
+        "promote": lambda: ws.promote_best(DESIGN, size, force=True, reason="For the timing."),
+    }
+
+
+def milliseconds(step):
+    _parsed.cache_clear()
+    began = time.perf_counter()
+    step()
+    return 1000 * (time.perf_counter() - began)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sizes", type=int, nargs=2, default=[100, 10_000])
+    parser.add_argument("--repeats", type=int, default=21)
+    parser.add_argument("--keep", type=Path, help="Build the workspaces here, or use those that are here.")
+    asked = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folders = {size: (asked.keep or Path(scratch)) / str(size) for size in asked.sizes}
+        for size, folder in folders.items():
+            if not folder.exists():
+                build(folder, size)
+        small, large = (steps(folder, size) for size, folder in folders.items())
+        print(f"| Median ms | {asked.sizes[0]:,} | {asked.sizes[1]:,} | Ratio |\n|---|---|---|---|")
+        ratios = []
+        for name in small:
+            # In turn, so that a busy spell of the machine falls on both.
+            times = [(milliseconds(small[name]), milliseconds(large[name])) for _ in range(asked.repeats + 1)]
+            few, many = map(statistics.median, zip(*times[1:], strict=True))
+            ratios.append(many / few)
+            print(f"| {name} | {few:.1f} | {many:.1f} | {ratios[-1]:.2f} |", flush=True)
+        few, many = (milliseconds(dvr.Workspace(folder).verify) for folder in folders.values())
+        print(f"| verify, once | {few:.0f} | {many:.0f} | {many / few:.0f} |")
+    sys.exit(max(ratios) > MOST_RATIO)
+
+
+if __name__ == "__main__":
+    main()
