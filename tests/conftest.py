@@ -1,8 +1,12 @@
+import json
+
 import pytest
 from hypothesis import HealthCheck, settings
+from lenses import SINGLET, png
 from messages_server import MessagesServer
 
 import dvr_widget as dvr
+from dvr_widget.cli.main import main
 
 settings.register_profile(
     "seeded",
@@ -39,3 +43,28 @@ def sonnar(ws):
 def server():
     with MessagesServer() as server:
         yield server
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, code=0):
+        with pytest.raises(SystemExit) as exit:
+            main(list(map(str, arguments)))
+        out, err = capsys.readouterr()
+        assert exit.value.code == code, out + err
+        return json.loads(out) if "--json" in arguments else out + err
+
+    return run
+
+
+@pytest.fixture
+def save(ws, write):
+    """Save the singlet with a tiny picture, for tests of the record that need no drawing."""
+
+    def save(words="first", design_name="d", **options):
+        lens, picture = write(f"NAME {words}\n{SINGLET}"), write(png(words), "layout.png")
+        return ws.save_candidate(lens, design_name, picture=picture, surface_labels=[1, 2], **options)
+
+    return save

@@ -1,10 +1,12 @@
 """Small lenses written on the spot, and the public ones where they are at hand."""
 
+import io
 import json
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from dvr_widget import DvrError
 from dvr_widget.checks.clearance import audit
@@ -108,3 +110,10 @@ ZOOM = zmx(
     face(60, 40),
     tail=("MXCG 1 4 0 0 0 0 3 1 0 0", "MNUM 2 1", "THIC 2 1 5 0 0 0", "THIC 2 2 0.2 0 0 0"),
 )
+
+
+def png(words="a layout"):
+    """A tiny picture that stands for another program's. Other words give another digest."""
+    picture = io.BytesIO()
+    Image.frombytes("L", (64, 1), words.encode().ljust(64)).save(picture, "PNG")
+    return picture.getvalue()

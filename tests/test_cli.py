@@ -1,5 +1,4 @@
 import csv
-import json
 import sys
 from pathlib import Path
 
@@ -7,24 +6,9 @@ import pytest
 from lenses import SINGLET, finding, reply, snapshot
 
 import dvr_widget as dvr
-from dvr_widget.cli.main import main
 
 SONNAR = dvr.sample("sonnar")
 ZOOM = SINGLET + "MNUM 3 1\nTHIC 2 1 48\nTHIC 2 2 0.3\nTHIC 2 3 0.4\n"
-
-
-@pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments, code=0):
-        with pytest.raises(SystemExit) as exit:
-            main(list(map(str, arguments)))
-        out, err = capsys.readouterr()
-        assert exit.value.code == code, out + err
-        return json.loads(out) if "--json" in arguments else out + err
-
-    return run
 
 
 def test_check_prints_the_contracts_keys(run, write):

@@ -1,0 +1,117 @@
+"""The SDK's own client, against `dvr mcp` in a process of its own."""
+
+import asyncio
+import base64
+import json
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from lenses import SINGLET, finding, reply
+from messages_server import STALL, events
+
+import dvr_widget as dvr
+from dvr_widget.figure.panels import cut_panels
+
+mcp = pytest.importorskip("mcp")
+SONNAR = str(dvr.sample("sonnar"))
+
+
+@pytest.fixture
+def drive(ws, server):
+    async def session(agent):
+        arguments = ["-m", "dvr_widget", "mcp", "--workspace", str(ws.folder), "--base-url", server.url]
+        started = mcp.StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
+        async with mcp.Client(started) as client:
+
+            async def call(tool, refusal=None, **arguments):
+                result = await client.call_tool(tool, arguments)
+                said = json.loads(result.content[0].text)
+                assert (result.is_error, said.get("error")) == (bool(refusal), refusal), said
+                assert result.structured_content == said
+                return said
+
+            await agent(client, call)
+
+    return lambda agent: asyncio.run(session(agent))
+
+
+def test_an_agent_saves_reviews_pauses_for_the_designer_judges_and_promotes(ws, server, drive):
+    server.script = [reply(finding(), finding("steep_bend", 3))]
+
+    async def agent(client, call):
+        saved = await call("save_candidate", lens=SONNAR, min_glass=1)
+        which = {"design_name": saved["design_name"], "seq": saved["seq"]}
+        widget = ws.show("sonnar")
+        first, second = (await call("review", **which, design_intent="50 mm Sonnar"))["finding_ids"]
+        refusal = await call("promote_best", "refuse_finding_unanswered", **which)
+        assert refusal["open_finding_ids"] == [first, second]
+
+        widget._look()
+        assert {row["id"] for row in widget._rows} == {first, second}
+        message = {
+            "action": "judge",
+            "id": 1,
+            "ids": [first],
+            "disposition": "declined",
+            "reason": "Très bien.",
+        }
+        widget._receive(None, message, [])
+        status = await call("status")
+        answer = status["findings"][0]["judgment"]
+        assert (answer["reason"], status["open_finding_ids"]) == ("Très bien.", [second])
+
+        own = await call(
+            "judge", **which, finding_ids=[second], disposition="referred", reason="For the shop."
+        )
+        assert own["judge"] == "agent" != answer["judge"]
+        await call("promote_best", "refuse_clearance_violation", **which)
+        promoted = await call("promote_best", **which, force=True, reason="A museum copy.")
+        assert Path(promoted["zmx_path"]).read_bytes() == Path(SONNAR).read_bytes()
+        assert promoted["promoted_by"] == "agent"
+
+        _, *pictures = (await client.call_tool("picture", which)).content
+        panels = cut_panels(Path(saved["png_path"]).read_bytes(), widget.envelope.panels)
+        assert [base64.b64decode(each.data) for each in pictures] == list(panels.values())
+
+    drive(agent)
+    assert ws.verify().designs == ["sonnar"]
+
+
+def test_the_other_tools_give_what_the_facade_gives(ws, server, drive, write):
+    lens = str(write(SINGLET))
+
+    async def agent(client, call):
+        assert {tool.name for tool in (await client.list_tools()).tools} == {
+            "save_candidate", "check_clearance", "record_findings", "promote_best", "review", "judge",
+            "tolerance", "steer", "status", "picture", "bind_envelope",
+        }  # fmt: skip
+        expected = json.loads(dvr.check_clearance(lens, min_glass=3).model_dump_json())
+        assert await call("check_clearance", lens=lens, min_glass=3) == expected
+        await call("check_clearance", "bad_argument", lens=lens, min_glas=3)
+        await call("check_clearance", "bad_argument", lens=lens, min_glass=True)
+        await call("check_clearance", "lens_missing", lens=f"{lens}x")
+
+        saved, which = await call("save_candidate", lens=lens), {"design_name": "lens", "seq": 1}
+        seen = {"png_sha256": saved["png_sha256"], "findings": [finding("asymmetric")]}
+        [found] = (await call("record_findings", **which, **seen))["finding_ids"]
+        [element] = (await call("tolerance", **which))["elements"]
+        assert element["growth"] == ws.tolerance("lens", 1)[0].growth > 0
+        await call("steer", "human_required", **which)
+        assert (await call("steer", **which, no_human=True))["referred"] == [found]
+
+        server.script = [[events("")[0], STALL]]
+        review = asyncio.create_task(call("review", **which, design_intent="a singlet"))
+        assert await asyncio.to_thread(server.stalled.wait, 60)
+        review.cancel()
+        assert await asyncio.to_thread(server.hung_up.wait, 60)
+        assert (await call("status"))["reviews"] == []
+
+    drive(agent)
+
+
+def test_without_the_sdk_the_command_names_the_extra(run, monkeypatch):
+    monkeypatch.delitem(sys.modules, "dvr_widget.agent.server", raising=False)
+    monkeypatch.setitem(sys.modules, "mcp.server.mcpserver", None)
+    assert "dvr-widget[mcp]" in run("mcp", code=2)

@@ -1,0 +1,341 @@
+"""OptiVibe's workspace, from manifests that are written here in its format."""
+
+import json
+import os
+import shutil
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+from lenses import SINGLET, finding, png, refused, reply, snapshot
+
+import dvr_widget as dvr
+from dvr_widget.review.findings import Finding
+from dvr_widget.store.files import sha256
+from dvr_widget.store.optivibe import manifest
+
+
+class Agent:
+    def __init__(self, root):
+        self.root, self.bound, self.pictures = root, {}, {}
+        self.files = root / "candidates" / "zmx"
+        self.manifest = self.files / "manifest.jsonl"
+
+    def add(self, row):
+        with self.manifest.open("ab") as file:
+            file.write(json.dumps(row, ensure_ascii=False).encode() + b"\n")
+
+    def rows(self, event):
+        return [
+            row
+            for row in map(json.loads, self.manifest.read_bytes().splitlines())
+            if row.get("event") == event
+        ]
+
+    def save(self, seq, render=True, design="d", **more):
+        self.files.mkdir(parents=True, exist_ok=True)
+        lens, picture = f"NAME {seq}\n{SINGLET}".encode(), png(f"{design} {seq}")
+        stem = self.files / f"{design}_{seq:03d}_try"
+        stem.with_suffix(".zmx").write_bytes(lens)
+        if render:
+            stem.with_suffix(".png").write_bytes(picture)
+        self.pictures[seq] = sha256(picture) if render else None
+        self.bound[seq] = {
+            "schema": 1, "seq": seq, "ts": "2026-01-02T03:04:05.678+00:00", "design_name": design,
+            "filename": f"{stem.name}.zmx", "digest_algo": "sha256", "zmx_sha256": sha256(lens),
+        }  # fmt: skip
+        self.add({"schema_version": 1, "seq": seq, "label": f"try {seq}", "filename": f"{stem.name}.zmx"})
+        audit = {"verdict": "clean", "scope": "all", "min_air": 0.5, "min_glass": 3.0, "summary": None}
+        facts = {"png_filename": f"{stem.name}.png", "png_sha256": self.pictures[seq], "audit": audit}
+        self.add(self.bound[seq] | facts | {"event": "candidate_audit", "active_configuration": 1} | more)
+
+    def find(self, seq, note="Très fin.", key=(1, 2)):
+        seen = finding(key=key, note=note)
+        finding_id = Finding(**seen).id_on(self.pictures[seq])
+        self.add(
+            self.bound[seq]
+            | seen
+            | {"event": "finding", "png_sha256": self.pictures[seq], "finding_id": finding_id}
+        )
+        return finding_id
+
+    def judge(self, seq, ids, **more):
+        answer = {"event": "judgment", "finding_ids": ids, "disposition": "declined", "reason": "No."}
+        self.add(self.bound[seq] | answer | more)
+
+    def envelope(self, seq):
+        zmx = self.files / self.bound[seq]["filename"]
+        return {
+            "design_name": "d", "seq": seq, "zmx_path": str(zmx), "png_path": str(zmx.with_suffix(".png")),
+            "artifact_sha256": self.bound[seq]["zmx_sha256"], "png_sha256": self.pictures[seq],
+            "surface_labels": ["2?"], "stop_label": 1, "n_surfaces": 4, "config_evaluated": 1,
+            "png_ok": True, "figure_disclosures": [], "flags": ["A ray failed."],
+        }  # fmt: skip
+
+
+@pytest.fixture
+def agent(ws):
+    agent = Agent(ws.folder)
+    agent.save(1)
+    return agent
+
+
+def prompt_of(ws, server):
+    server.script = [reply(read=[2])]
+    ws.review("d", 1, "a singlet", dvr.ClaudeReviewer(base_url=server.url))
+    *_, image, text = server.requests[-1]["body"]["messages"][0]["content"]
+    assert image["type"] == "image"
+    return text["text"]
+
+
+def test_its_candidates_keep_their_seqs_labels_floors_and_pictures(ws, agent, run):
+    agent.save(4)
+    agent.save(5, render=False)
+    found, before = agent.find(4), snapshot(agent.files)
+    status = run("status", "--workspace", ws.folder, "--json")
+    assert [(c["seq"], c["label"], c["png_ok"]) for c in status["candidates"]] == [
+        (1, "try 1", True), (4, "try 4", True), (5, "try 5", False),
+    ]  # fmt: skip
+    assert (status["findings"][0]["status"], status["open_finding_ids"]) == ("CONFIRMED", [found])
+    widget = dvr.show(ws.folder)
+    assert (widget._picture, [each["seq"] for each in widget._record["strip"]]) == (png("d 4"), [1, 4, 5])
+    assert snapshot(agent.files) == before
+    (agent.files / "d_004_try.png").write_bytes(png("another"))
+    for attempt in (lambda: dvr.show(ws.folder), lambda: ws.review("d", 4)):
+        with refused("digest_mismatch"):
+            attempt()
+
+
+def test_an_open_widget_follows_the_manifest(ws, agent):
+    widget = ws.show("d")
+    agent.save(2)
+    found = agent.find(2)
+    widget._look()
+    assert ([row["id"] for row in widget._rows], len(widget._record["strip"])) == ([found], 2)
+    agent.judge(2, [found])
+    widget._look()
+    assert widget._record["nOpen"] == 0
+    assert ws.show("d", 2)._answers[found]["by"] == "OptiVibe, 2026-01-02"
+
+
+def test_without_an_envelope_the_reviewer_is_told_what_is_not_known(ws, agent, server):
+    prompt = prompt_of(ws, server)
+    assert "Stamped surfaces: 1, 2\n" in prompt
+    assert all(words in prompt for words in ("derived from the lens", "is not known", "another program drew"))
+
+
+def test_an_envelope_that_is_handed_over_gives_every_binding(ws, agent, server, write, run):
+    ws.status("d")
+    run("bind", write(json.dumps(agent.envelope(1)).encode("utf-16"), "e.json"), "--workspace", ws.folder)
+    prompt = prompt_of(ws, server)
+    assert all(words in prompt for words in ("surfaces: 2\n", "show: none\n", "warnings: A ray failed.\n"))
+    assert "derived from" not in prompt
+
+
+@pytest.mark.parametrize("is_its_own", [True, False])
+def test_an_envelope_binds_only_its_own_files_and_is_never_filled_in(ws, agent, tmp_path, is_its_own):
+    store, whole = ws if is_its_own else dvr.Workspace(tmp_path / "mine"), agent.envelope(1)
+    for key in (
+        "surface_labels",
+        "stop_label",
+        "figure_disclosures",
+        "flags",
+        "config_evaluated",
+        "n_surfaces",
+    ):
+        with refused("binding_empty", key):
+            store.bind_envelope({name: value for name, value in whole.items() if name != key})
+    for change, token in (
+        ({"png_sha256": None}, "no_picture"),
+        ({"png_sha256": "0" * 64}, "picture_mismatch"),
+        ({"artifact_sha256": "0" * 64}, "digest_mismatch"),
+        ({"n_surfaces": 9}, "bad_envelope"),
+        ({"stop_label": "one"}, "bad_envelope"),
+        ({"surface_labels": [1, 99]}, "bad_picture"),
+        ({"flags": [3]}, "bad_picture"),
+    ):
+        with refused(token):
+            store.bind_envelope(whole | change)
+    assert store.bind_envelope(whole) == store.bind_envelope(whole) == store.status("d").candidates[-1]
+    assert store.verify().designs == ["d"]
+
+
+def test_rows_are_only_ever_appended_and_once(ws, agent):
+    before = agent.manifest.read_bytes()
+    for _ in range(2):
+        ids = ws.review("d", 1, reviewer="screen").finding_ids
+        ws.record_judgment("d", 1, ids, "referred", "For the shop.")
+    assert agent.manifest.read_bytes().startswith(before)
+    assert [row["finding_id"] for row in agent.rows("finding")] == ids
+    assert [row["finding_ids"] for row in agent.rows("judgment")] == [ids]
+    assert len(ws.status("d").judgments) == 1
+    with refused("judgment_conflict"):
+        ws.record_judgment("d", 1, ids, "acted", "Thicker.")
+    assert (len(agent.rows("judgment")), len(ws.status("d").judgments)) == (1, 1)
+
+
+def test_a_finding_that_we_dropped_can_still_be_judged(ws, agent, server):
+    ws.bind_envelope(agent.envelope(1))
+    [found] = ws.record_findings("d", 1, agent.pictures[1], [finding()]).finding_ids
+    ws.record_judgment("d", 1, [found], "acted", "It was there after all.")
+    assert [row["disposition"] for row in agent.rows("judgment")] == ["declined"]
+
+
+def test_a_judgment_that_is_bound_to_no_candidate_answers_nothing(ws, agent):
+    found = agent.find(1)
+    agent.judge(1, [found], zmx_sha256="0" * 64)
+    assert ws.status("d").open_finding_ids == [found]
+
+
+def test_findings_on_a_candidate_whose_file_is_gone_still_close_the_gate(ws, agent):
+    agent.save(2)
+    found, lens = agent.find(1), agent.files / "d_001_try.zmx"
+    lens.rename(lens.with_suffix(".away"))
+    status = ws.status("d")
+    assert (status.findings[0].status, "Candidate 1 is left out" in status.cautions[0]) == (
+        "UNMEASURED",
+        True,
+    )
+    with refused("refuse_finding_unanswered"):
+        ws.promote_best("d", 2, True, "Anyway.")
+    with refused("store_damaged", "candidate 1"):
+        ws.verify()
+    ws.record_judgment("d", 2, [found], "superseded", "That lens is gone.")
+    ws.promote_best("d", 2, True, "Anyway.")
+    lens.with_suffix(".away").rename(lens)
+    assert [each.seq for each in ws.status("d").candidates] == [1, 2]
+    ws.verify()
+
+
+SAVED_AS = {
+    "BOM": lambda data: b"\xef\xbb\xbf" + data,
+    "CRLF": lambda data: data.replace(b"\n", b"\r\n"),
+    "blank lines": lambda data: data.replace(b"\n", b"\n \n"),
+    "no last line end": lambda data: data.rstrip(),
+    "torn inside a character": lambda data: data + b'{"event": "finding", "note": "tr\xc3',
+    "Windows code page": lambda data: data.decode().encode("cp1252"),
+}
+
+
+@pytest.mark.parametrize("name", SAVED_AS)
+def test_a_manifest_reads_and_takes_rows_however_it_was_saved(ws, agent, name):
+    found = agent.find(1)
+    agent.manifest.write_bytes(SAVED_AS[name](agent.manifest.read_bytes()))
+    assert ws.status("d").open_finding_ids == [found]
+    ws.record_judgment("d", 1, [found], "acted", "Thicker.")
+    assert json.loads(agent.manifest.read_bytes().splitlines()[-1])["finding_ids"] == [found]
+    shutil.rmtree(ws.folder / "dvr-record")
+    assert [judgment.reason for judgment in ws.status("d").judgments] == ["Thicker."]
+
+
+def test_a_manifest_in_utf_16_is_read_but_not_added_to(ws, agent):
+    found = agent.find(1)
+    agent.manifest.write_bytes(wide := agent.manifest.read_text("utf-8").encode("utf-16"))
+    with refused("store_unavailable", "UTF-8"):
+        ws.record_judgment("d", 1, [found], "acted", "Thicker.")
+    assert (ws.status("d").open_finding_ids, agent.manifest.read_bytes()) == ([found], wide)
+
+
+HARMS = {
+    "a reworded note": (lambda data: data.replace(b" fin.", b" bien."), "line 3 .* its id"),
+    "a garbled line": (lambda data: data[:-30] + b"\n", "line 3 is not a JSON"),
+    "a garbled event": (lambda data: data.replace(b'"finding"', b'"fxnding"'), "line 3"),
+    "a path for a name": (lambda data: data.replace(b'"d_001_try.png', b'"../x.png'), "line 2"),
+    "a later schema": (lambda data: data.replace(b'"schema": 1', b'"schema": 2'), "line 2"),
+}
+
+
+@pytest.mark.parametrize("name", HARMS)
+def test_a_bad_row_closes_the_gate_and_is_named(ws, agent, name):
+    agent.find(1)
+    harm, words = HARMS[name]
+    agent.manifest.write_bytes(harm(agent.manifest.read_bytes()))
+    for attempt in (lambda: ws.promote_best("d", 1, True, "Anyway."), lambda: ws.status("d"), ws.verify):
+        with refused("store_damaged", words):
+            attempt()
+
+
+@pytest.mark.parametrize("harm", [Path.unlink, lambda path: os.truncate(path, path.stat().st_size - 40)])
+def test_a_row_that_goes_missing_closes_the_gate(ws, agent, harm):
+    agent.find(1)
+    ws.status("d")
+    harm(agent.manifest)
+    for attempt in (lambda: ws.promote_best("d", 1, True, "Anyway."), ws.verify):
+        with refused("store_damaged", "manifest.jsonl"):
+            attempt()
+
+
+def test_a_failed_append_leaves_both_records_as_they_were(ws, agent, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    found = agent.find(1)
+    ws.status("d")
+    before = snapshot(ws.folder)
+    with monkeypatch.context() as patch, refused("store_unavailable", "No space"):
+        patch.setattr(os, "fsync", full)
+        ws.record_judgment("d", 1, [found], "acted", "Thicker.")
+    assert snapshot(ws.folder) == before
+
+
+def test_a_row_that_was_appended_but_never_committed_is_taken_back_in(ws, agent):
+    found, record = agent.find(1), ws.folder / "dvr-record" / "record.sqlite"
+    ws.status("d")
+    before = record.read_bytes()
+    ws.record_judgment("d", 1, [found], "acted", "Thicker.")
+    record.write_bytes(before)
+    assert (ws.status("d").open_finding_ids, len(agent.rows("judgment"))) == ([], 1)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it takes the lock as OptiVibe does on POSIX")
+def test_we_wait_for_its_lock_and_then_see_what_it_wrote(ws, agent, monkeypatch):
+    import fcntl
+
+    found, waiting = agent.find(1), threading.Event()
+    ws.status("d")
+    with agent.manifest.open("ab") as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+
+        def while_we_wait(_):
+            agent.judge(1, [found])
+            fcntl.flock(held, fcntl.LOCK_UN)
+            waiting.set()
+
+        monkeypatch.setattr(manifest.time, "sleep", while_we_wait)
+        with refused("judgment_conflict"):
+            ws.record_judgment("d", 1, [found], "acted", "Thicker.")
+    assert waiting.is_set()
+
+
+def test_only_optivibe_adds_candidates_and_its_best_is_left_alone(ws, agent, write, tmp_path):
+    with refused("optivibe_owns_candidates"):
+        ws.save_candidate(write(SINGLET), "d")
+    with refused("design_unknown", "'d'"):
+        ws.status("e")
+    agent.save(2, design="e", figure_scoreable=False)
+    with refused("binding_empty"):
+        ws.record_findings("e", 2, agent.pictures[2], [finding()])
+    assert Path(ws.promote_best("d", 1, True, "Anyway.").zmx_path).parent.name == "dvr-record"
+    moved = dvr.Workspace(shutil.move(ws.folder, tmp_path / "ailleurs é"))
+    assert moved.verify().designs == ["d", "e"]
+
+
+def test_any_png_is_bound_by_its_labels(ws, write, run, server):
+    lens, picture = write(SINGLET), write(png(), "mine.png")
+    named = ("save", lens, "--workspace", ws.folder, "--design", "d", "--json")
+    saved = run(*named, "--picture", picture, "--labels", "2?, 1,3")
+    assert (saved["png_sha256"], saved["surface_labels"], saved["panels"]) == (sha256(png()), [1, 2], [])
+    assert "is not known" in prompt_of(ws, server)
+    told = run(*named, "--picture", picture, "--labels", "1 2", "--discloses", "No rays.")
+    assert (told["seq"], told["figure_disclosures"]) == (2, ["No rays."])
+    for options, words in (
+        (("--picture", picture), "labels"),
+        (("--labels", "1"), "path of its PNG"),
+        (("--picture", picture, "--labels", "1-2"), "not a stamp"),
+        (("--picture", picture, "--labels", "7"), "no surface 7"),
+        (("--picture", lens, "--labels", "1"), "not a PNG"),
+        (("--picture", write(png()[:-30], "cut.png"), "--labels", "1"), "cannot be used"),
+    ):
+        refusal = run(*named, *options, code=2)
+        assert (refusal["error"], words in refusal["message"]) == ("bad_picture", True), refusal
