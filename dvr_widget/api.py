@@ -93,8 +93,9 @@ def show(
         store = Workspace(workspace)
         if isinstance(lens, Mapping):
             _require_unused(saving)
-            home = lens.get("workspace_root")
-            store = Workspace(home) if isinstance(home, str) and workspace == DEFAULT_FOLDER else store
+            # Its lens lies in candidates/zmx, and findings belong in the manifest there.
+            home = Workspace(os.path.join(str(lens.get("zmx_path")), *[os.pardir] * 3))
+            store = home if workspace == DEFAULT_FOLDER and home._is_optivibes else store
             envelope = store.bind_envelope(lens)
         else:
             envelope = store.save_candidate(lens, design_name, label=label, **saving)

@@ -30,6 +30,12 @@ def route_all(
     ]
 
 
+def _for_foreign_picture(prompt: Prompt) -> Prompt:
+    """The prompt describes our own figure. Amended, it has another digest, and so claims no measured rate."""
+    warning = "another program drew it, so its colours and stamps may differ, and it may have no key"
+    return Prompt(prompt.template.replace("{{png_path}}", f"{{{{png_path}}}} ({warning})", 1))
+
+
 def conduct(
     candidate: Candidate,
     reviewer: VisionReviewer | Literal["screen"],
@@ -48,7 +54,7 @@ def conduct(
         ending = run_screen(candidate.audit)
     else:
         intent, prompt = require_intent(recording.design_intent if recording else intent), Prompt.load()
-        pictures = candidate.pictures
+        pictures, prompt = candidate.pictures, prompt if envelope.panels else _for_foreign_picture(prompt)
         # Apart from the candidates, so that a reviewer's folder has no prescription beside it.
         parent = root / "reviews" / file_stem(envelope.design_name) / f"{envelope.seq:03d}"
         rounds = Rounds(

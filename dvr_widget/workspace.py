@@ -304,7 +304,7 @@ class Workspace(LeverMethods, RecordMethods):
         candidate = self._candidate(design_name, seq)
         reason = None if reason is None else checked_text(reason, "reason").strip() or None
         with self._design(design_name) as design:
-            require_answers(design.standing("open"))
+            require_answers(design)
             limits = limits_by_config(design, candidate)
         audits = audit_every_config(candidate, limits)
         by = named_judge(judge)

@@ -123,6 +123,7 @@ def test_without_an_envelope_the_reviewer_is_told_what_is_not_known(ws, agent, s
     prompt = prompt_of(ws, server)
     assert "Stamped surfaces: 1, 2\n" in prompt
     assert all(words in prompt for words in ("derived from the lens", "is not known", "another program drew"))
+    assert "No rate is known" in ws.show("d")._record["review"]["rate"]
 
 
 def test_an_envelope_that_is_handed_over_gives_every_binding(ws, agent, server, write, run):

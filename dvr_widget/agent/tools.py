@@ -65,7 +65,7 @@ class Tools:
         """
         saved = self._workspace.save_candidate(
             lens, design_name, label=label, config=config, render=render,
-            judgment=None if judgment is None else {"judge": JUDGE} | judgment,
+            judgment=None if judgment is None else judgment | {"judge": judgment.get("judge") or JUDGE},
             min_air=min_air, min_glass=min_glass, max_air=max_air, max_glass=max_glass,
         )  # fmt: skip
         return _brief(saved)

@@ -12,10 +12,6 @@ from dvr_widget.review.prompt import Prompt
 from dvr_widget.review.reviewers.base import REPLY_FILE, Answer, Request, VisionReviewer, cancelled, failed
 
 PROMPT_FILE = "prompt.md"
-FOREIGN_PICTURE = "layout.png"
-_FOREIGN = (
-    " (another program drew it, so its colours and stamps may not be as described, and it may have no key)"
-)
 
 
 def render_prompt(
@@ -25,7 +21,7 @@ def render_prompt(
     return prompt.render(
         {
             **bound,
-            "png_path": ", ".join(pictures) + (_FOREIGN if FOREIGN_PICTURE in pictures else ""),
+            "png_path": ", ".join(pictures),
             "reply_path": REPLY_FILE,
             "design_intent": intent,
             "direction_classes": ", ".join(DIRECTIONS),

@@ -27,7 +27,7 @@ def copy_best(design: Design, candidate: Candidate) -> None:
 
 
 def settle_best(root: Path, design_name: str) -> None:
-    """Where this cannot be done now, the mark stays for the next try, and `dvr verify` reports it."""
+    """Where this cannot be done now, the mark stays for the next try."""
     mark = unsettled_mark(root, design_name)
     with suppress(DvrError, OSError):
         if not mark.exists():

@@ -14,7 +14,6 @@ from dvr_widget.figure.panels import cut_panels
 from dvr_widget.lens.catalogues import Shelf
 from dvr_widget.lens.glass import Glass
 from dvr_widget.lens.source import LensFile
-from dvr_widget.review.rounds import FOREIGN_PICTURE
 from dvr_widget.store.design import Design
 from dvr_widget.store.files import candidate_place, read_proved, sha256, write_whole
 from dvr_widget.store.pictures import Picture
@@ -71,7 +70,7 @@ class Candidate:
     def pictures(self) -> dict[str, bytes]:
         """What a reviewer is shown, by file name: our sheet in panels, and another program's whole."""
         png, panels = self.png or b"", self.envelope.panels
-        return cut_panels(png, panels) if panels else {FOREIGN_PICTURE: png}
+        return cut_panels(png, panels) if panels else {"layout.png": png}
 
 
 def prepare(draft: Draft, design_name: str, label: str, render: bool) -> tuple[Envelope, bytes | None]:

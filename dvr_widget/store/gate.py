@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from dvr_widget.checks.clearance import Violation
 from dvr_widget.errors import DvrError
+from dvr_widget.store.design import Design
 from dvr_widget.store.records import Judgment, RecordedFinding
 from dvr_widget.wording import count, span
 
@@ -32,20 +33,21 @@ def open_findings(
     return list({f.finding_id: f for f in findings if f.finding_id not in answered}.values())
 
 
-def _some(names: list[str]) -> str:
-    more = len(names) - _MOST_NAMED
+def _some(names: list[str], n_all: int) -> str:
+    more = n_all - _MOST_NAMED
     return "; ".join(names[:_MOST_NAMED]) + (f"; and {more} more" if more > 0 else "")
 
 
-def require_answers(waiting: Sequence[RecordedFinding]) -> None:
+def require_answers(design: Design) -> None:
     """Any finding on any candidate of the design closes the gate. Nothing but an answer lifts that."""
-    if waiting:
-        names = [f"{f.direction} at {span(f.stamps) or 'the system'}, seq {f.seq}" for f in waiting]
+    if waiting := design.ids("open"):
+        latest = design.standing("open", _MOST_NAMED)
+        names = [f"{f.direction} at {span(f.stamps) or 'the system'}, seq {f.seq}" for f in latest]
         raise DvrError(
             "refuse_finding_unanswered",
-            f"Promotion is refused, with {count(len(waiting), 'finding')} unanswered ({_some(names)}). "
-            "Record a judgment on each; force does not lift this.",
-            open_finding_ids=[finding.finding_id for finding in waiting],
+            f"Promotion is refused, with {count(len(waiting), 'finding')} unanswered "
+            f"({_some(names, len(waiting))}). Record a judgment on each; force does not lift this.",
+            open_finding_ids=waiting,
         )
 
 
@@ -58,7 +60,8 @@ def require_clearance(
         names = [f"{v} in configuration {v.config}" if n_configs > 1 else str(v) for v in violations]
         raise DvrError(
             "refuse_clearance_violation",
-            f"Promotion is refused, with {count(len(violations), 'floor violation')} ({_some(names)}). "
+            f"Promotion is refused, with {count(len(violations), 'floor violation')} "
+            f"({_some(names, len(names))}). "
             "Mend the lens, save it with floors of your own, or force the promotion with a reason.",
             violations=[violation.model_dump(mode="json") for violation in violations],
         )

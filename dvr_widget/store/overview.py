@@ -7,6 +7,8 @@ from dvr_widget.store.origin import Origin
 from dvr_widget.store.records import Envelope, Judgment, Promotion, RecordedFinding, Review
 
 _MOST_FROM_ELSEWHERE = 200
+# These have an answer and only pile up. Older ones stay in view on their own candidates.
+_MOST_REFERRED = 50
 _NEIGHBOURS = 6
 _MOST_PRECEDENTS = 3
 
@@ -49,7 +51,7 @@ def overview(design: Design, seq: int) -> Overview:
     findings = {finding.finding_id: finding for finding in own}
     elsewhere = [
         *design.standing("open", _MOST_FROM_ELSEWHERE),
-        *design.standing("referred", _MOST_FROM_ELSEWHERE),
+        *design.standing("referred", _MOST_REFERRED),
         *design.answered_from(seq)[-_MOST_FROM_ELSEWHERE:],
     ]
     for finding in sorted(elsewhere, key=lambda each: (-each.seq, each.surfaces, each.finding_id)):

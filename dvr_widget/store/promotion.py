@@ -30,7 +30,7 @@ def add_promotion(
     design: Design, candidate: Candidate, audits: list[Clearance], force: bool, reason: str | None, by: str
 ) -> Promotion:
     envelope = candidate.envelope
-    require_answers(design.standing("open"))
+    require_answers(design)
     violations = [violation for clearance in audits for violation in clearance.violations]
     require_clearance(violations, envelope.n_configs, force, reason)
 

@@ -160,10 +160,10 @@ def verify(store: Folder, names: list[str]) -> Verification:
                 found += [Fault(f"candidate {seq} of {name!r}", f"cannot be opened: {error}")
                           for seq, error in design.unopened.items()]  # fmt: skip
         except DvrError as error:
-            if error.token == "store_unavailable":
+            if error.token != "store_damaged":
                 raise
             # The pass below says more about our own record than this refusal does.
-            listed = [Fault(**each) for each in error.details.get("damage", ())]
+            listed = [Fault(**each) for each in error.details["damage"]]
             found += [
                 each._replace(fault=f"is damaged: {each.fault}")
                 for each in listed

@@ -113,7 +113,7 @@ def _object(line: bytes) -> dict[str, Any] | None:
 
 def append_rows(path: Path, choose: Callable[[Manifest], Sequence[Row]]) -> None:
     """Add the rows that `choose` picks, all or none. It sees the manifest with the lock already held."""
-    with path.open("r+b", buffering=0) as file, _locked(file):
+    with FileIO(path, "a+", opener=_existing) as file, _locked(file):
         file.seek(0)
         data = file.readall()
         rows = choose(_parse(path, data))
@@ -136,6 +136,10 @@ def append_rows(path: Path, choose: Callable[[Manifest], Sequence[Row]]) -> None
             # OptiVibe would write its next row onto the end of half of ours, and lose it.
             file.truncate(len(data))
             raise
+
+
+def _existing(path: str, flags: int) -> int:
+    return os.open(path, flags & ~os.O_CREAT)
 
 
 def _line(row: Row) -> bytes:
