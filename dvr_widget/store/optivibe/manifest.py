@@ -20,7 +20,7 @@ from dvr_widget.errors import DvrError
 from dvr_widget.lens.text import decode, encoding_of
 from dvr_widget.review.findings import first_fault
 from dvr_widget.store.database import damaged
-from dvr_widget.store.optivibe.rows import ROWS, AuditRow, DesignRows, FindingRow, Row
+from dvr_widget.store.optivibe.rows import ROWS, AuditRow, DesignRows, Row
 
 MANIFEST = "candidates/zmx/manifest.jsonl"
 # Ends a line that a crash left unfinished, so that it is never taken for a row that was damaged later.
@@ -51,10 +51,14 @@ class Manifest:
             return
         owner = (unicodedata.normalize("NFC", name).strip() or None) if isinstance(name, str) else None
         kind = ROWS.get(event) if isinstance(event, str) else None
-        if kind is None and "finding_id" not in said:
+        if kind is None:
+            if "finding_id" in said:
+                self.faults.setdefault(
+                    owner, f'line {number} has a finding_id, but its event is not "finding"'
+                )
             return
         try:
-            row = (kind or FindingRow).model_validate(said | {"event": event if kind else None})
+            row = kind.model_validate(said)
         except ValidationError as error:
             self.faults.setdefault(owner, f"line {number} is not a valid row: {first_fault(error)}")
             return
