@@ -203,7 +203,7 @@ def run_writers(context, scratch, n_writers, n_judgments):
             ws.verify()
         except dvr.DvrError as error:
             faults.append(f"verify, while they wrote: {error}")
-        time.sleep(0.5)
+        time.sleep(0.1)
     faults += [f"a writer exited with {child.exitcode}" for child in children if child.exitcode]
     return {"writers": n_writers, "acknowledged": acknowledged(logs), "faults": faults + faults_in(ws, logs)}
 

@@ -11,7 +11,7 @@ from lenses import SINGLET, finding, png, refused
 import dvr_widget as dvr
 
 DESIGNS = st.sampled_from(["d", "D"])
-KEYS = st.lists(st.sampled_from([1, 2]), min_size=1, max_size=2)
+KEYS = st.sampled_from([[1, 2], [1], [2]])
 
 
 class Gate(RuleBasedStateMachine):
@@ -38,6 +38,8 @@ class Gate(RuleBasedStateMachine):
 
     @initialize(target=candidates)
     def first(self):
+        """Begin with a dropped finding, beside a candidate on which it can be raised again."""
+        self.record(self.save("d", "one", [1], False), [2])
         return self.save("d", "one", [1, 2], False)
 
     @rule(

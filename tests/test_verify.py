@@ -4,6 +4,8 @@ import json
 import random
 import shutil
 import sqlite3
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -11,7 +13,9 @@ import pytest
 from lenses import finding, refused, reply, snapshot
 
 import dvr_widget as dvr
+from dvr_widget.store import promotion
 from dvr_widget.store.entries import digest_of
+from dvr_widget.store.verify import Inspection
 
 
 @pytest.fixture
@@ -155,6 +159,30 @@ def test_every_changed_or_missing_file_is_listed(ws, save, server, run):
     assert {each["item"] for each in refusal["damage"]} == harmed
     printed = run("verify", "--workspace", ws.folder, code=2)
     assert all(path in printed for path in harmed)
+
+
+def test_a_promotion_that_is_under_way_is_waited_for_and_is_no_damage(ws, save, monkeypatch):
+    save(), save("second"), ws.promote_best("d", 1)
+    copied, listed, copy_best = threading.Event(), threading.Event(), promotion.copy_best
+    best_faults = Inspection.best_faults
+
+    def copy_and_linger(*arguments):
+        copy_best(*arguments)
+        copied.set()
+        listed.wait(0.3)
+
+    def while_promoting(*arguments, **options):
+        pool.submit(ws.promote_best, "d", 2)
+        assert copied.wait(30)
+        try:
+            return best_faults(*arguments, **options)
+        finally:
+            listed.set()
+
+    monkeypatch.setattr(promotion, "copy_best", copy_and_linger)
+    monkeypatch.setattr(Inspection, "best_faults", while_promoting)
+    with ThreadPoolExecutor(1) as pool:
+        assert ws.verify().n_files == 6
 
 
 def test_a_folder_with_no_record_is_not_called_intact(ws, save, run):

@@ -114,8 +114,16 @@ class Inspection:
                 if isinstance(fault := read_proved(path, digest), str):
                     yield Fault(path, fault)
 
-    def best_faults(self, design: Design) -> Iterator[Fault]:
-        """`design` is the live one: a promotion made since the copy was taken has changed these files."""
+    def best_faults(self, names: list[str], write: bool) -> list[Fault]:
+        """These go by the live record: a promotion made since it was copied has changed the files."""
+        found: list[Fault] = []
+        with transaction(self.root, write=write) as db:
+            for name in names:
+                with suppress(Damage):  # the pass over the entries has named it
+                    found += self._best(Design(db, self.root, name))
+        return found
+
+    def _best(self, design: Design) -> Iterator[Fault]:
         mark = unsettled_mark(self.root, design.name)
         promoted = next(iter(design.promotions(last=1)), None)
         for suffix, digest in (
@@ -178,9 +186,11 @@ def verify(store: Folder, names: list[str]) -> Verification:
             found += inspection.faults()
         except sqlite3.DatabaseError as error:
             found.append(Fault(str(root / FILE_NAME), f"cannot be read to its end: {str(error)[:100]}"))
-    with transaction(root) as db, suppress(Damage):
-        for name in names:
-            found += inspection.best_faults(Design(db, root, name))
+    try:
+        # With the write lock, no promotion is halfway through its copy.
+        found += inspection.best_faults(names, write=True)
+    except DvrError:
+        found += inspection.best_faults(names, write=False)
     leftovers, unexplained = inspection.strays(on_disk)
     if found or unexplained:
         raise _refusal(store.folder, [*found, *unexplained])
