@@ -101,6 +101,17 @@ def test_damage_to_one_design_leaves_another_in_use_and_a_harmless_change_is_non
     assert ws.promote_best("e", 1).seq == 1
 
 
+def test_a_refusal_that_is_kept_keeps_no_lock(ws, ids):
+    """A notebook holds on to its last exception, and with it whatever was being read."""
+    path = ws.folder / "record.sqlite"
+    path.write_bytes(path.read_bytes().replace(b"It looks wrong", b"It looks right"))
+    with refused("store_damaged") as kept:
+        ws.status("d")
+    with closing(sqlite3.connect(path, timeout=0)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+    assert "entry 5" in kept.value.message
+
+
 def test_a_design_that_was_taken_out_whole_is_missed(ws, save, ids):
     save(design_name="e")
     edit(

@@ -1,9 +1,11 @@
 """The workspace's SQLite file: its format, its version and its transactions."""
 
 import sqlite3
+import weakref
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -62,6 +64,23 @@ class Damage(Exception):
     """The record is not as it was written. The transaction turns this into a refusal."""
 
 
+class _Connection(sqlite3.Connection):
+    """A half-read cursor holds its lock past `close`, for as long as a notebook keeps the traceback."""
+
+    def __init__(self, target: Path | str) -> None:
+        super().__init__(target, _PATIENCE, isolation_level=None)
+        self._cursors: weakref.WeakSet[sqlite3.Cursor] = weakref.WeakSet()
+
+    def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
+        self._cursors.add(cursor := super().execute(sql, parameters))
+        return cursor
+
+    def close(self) -> None:
+        for cursor in list(self._cursors):
+            cursor.close()
+        super().close()
+
+
 @contextmanager
 def transaction(root: Path, *, write: bool = False, create: bool = False) -> Iterator[sqlite3.Connection]:
     """Open the store for one piece of work, all of which happens or none.
@@ -81,7 +100,7 @@ def transaction(root: Path, *, write: bool = False, create: bool = False) -> Ite
         if has_files and not is_there:
             raise Damage("it is missing or empty")
         target = path if create or is_there else ":memory:"
-        with closing(sqlite3.connect(target, _PATIENCE, isolation_level=None)) as db:
+        with closing(_Connection(target)) as db:
             _prepare(db, path)
             db.execute("BEGIN IMMEDIATE" if write or create else "BEGIN")
             yield db
