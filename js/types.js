@@ -52,6 +52,7 @@
  * @property {string} intent
  * @property {{stop: string, title: string, reason: string, by: string, rate: string | null} | null} review
  * @property {string[] | null} missed The names of places; null until an eye has looked.
+ * @property {string[]} cautions Candidates that are left out.
  * @property {number} nOpen
  * @property {string[]} open The first few.
  * @property {{seq: number, lines: string[], path: string} | null} promotion

@@ -21,7 +21,11 @@ def test_links_and_commands_exist(page):
 def test_each_rule_has_its_code_and_its_test():
     table = (REPOSITORY / "docs/architecture.md").read_text("utf-8").partition("| Rule |")[2]
     files = list((REPOSITORY / "tests").glob("test_*.py"))
-    tests = {name for path in files for name in (path.name, *re.findall(r"def (\w+)", path.read_text("utf-8")))}
+    tests = {
+        name for path in files for name in (path.name, *re.findall(r"def (\w+)", path.read_text("utf-8")))
+    }
     named = re.findall(r"`(test_[\w.]+|[\w/]+\.py)`", table)
     assert len(named) > 60
-    assert [name for name in named if name not in tests and not (REPOSITORY / "dvr_widget" / name).exists()] == []
+    assert [
+        name for name in named if name not in tests and not (REPOSITORY / "dvr_widget" / name).exists()
+    ] == []

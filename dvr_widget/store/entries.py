@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from dvr_widget.store.database import Damage
@@ -15,6 +16,10 @@ COLUMNS = "e.design, e.number, e.kind, e.seq, e.key, e.place, e.record, e.digest
 def digest_of(*values: object) -> str:
     # Damage can turn a column into bytes, which must fail to match rather than fail to encode.
     return sha256(json.dumps(values, separators=(",", ":"), default=repr).encode("ascii"))
+
+
+# An open widget reads the same few hundred entries again after every judgment.
+_remembered_digest = lru_cache(maxsize=1024, typed=True)(digest_of)
 
 
 class Entry(NamedTuple):
@@ -34,7 +39,7 @@ class Entry(NamedTuple):
 
     @property
     def is_intact(self) -> bool:
-        return digest_of(*self[:-1]) == self.digest
+        return _remembered_digest(*self[:-1]) == self.digest
 
     def proved(self) -> "Entry":
         if self.number is None:

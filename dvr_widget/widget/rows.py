@@ -128,6 +128,7 @@ def record_view(overview: Overview) -> Json:
             "rate": describe_rate(review.prompt_sha256) if review.source == "vision" else None,
         },
         "missed": missed and [f"{v.kind.capitalize()} {span(v.surfaces)}" for v in missed],
+        "cautions": overview.cautions,
         "nOpen": overview.n_open,
         "open": [_name(finding, seq) for finding in waiting[:_MOST_NAMED]],
         "promotion": best and {"seq": best.seq, "lines": phrases.promotion(best), "path": best.zmx_path},

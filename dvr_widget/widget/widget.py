@@ -162,10 +162,20 @@ class ReviewWidget(anywidget.AnyWidget):
             envelope = candidate.envelope if candidate else self.envelope
             marker = self.workspace._marker()
             overview = self.workspace._overview(envelope.design_name, envelope.seq)
+            if candidate is None and overview.envelope != envelope:
+                # OptiVibe's envelope has been handed over, and says what the picture shows.
+                candidate = self.workspace._candidate(envelope.design_name, envelope.seq)
             if candidate:
                 self._candidate, self._settings = candidate_view(candidate), limits_view(candidate)
-                self._picture, self._shown, self.envelope = candidate.png or b"", candidate, envelope
-            self._rows, self._answers = rows_view(overview), answers_view(overview)
+                self._picture, self._shown, self.envelope = (
+                    candidate.png or b"",
+                    candidate,
+                    candidate.envelope,
+                )
+            was = None if candidate else self._overview
+            if not was or (was.findings, was.precedents) != (overview.findings, overview.precedents):
+                self._rows = rows_view(overview)
+            self._answers = answers_view(overview)
             self._record, self._overview, self._marker = record_view(overview), overview, marker
             # Targets take a ray trace, so they wait until the designer opens them.
             if self._wants_targets and self._targets_for != (key := (envelope.seq, overview.stated_targets)):

@@ -1121,8 +1121,10 @@ function candidateStrip(kernel, chooser, isEngaged) {
     hide(offer, !kernel.get("_changed_file"));
     changed.textContent = `${kernel.get("_changed_file")} has changed on disk.`;
   });
+  const leftOut = h("p", { class: "dvr-warning" });
+  kernel.watch(["_record"], () => leftOut.textContent = kernel.get("_record").cautions.join(" "));
   const following = h("label", { class: "dvr-check dvr-push" }, follows, "Follow new candidates");
-  return h("div", { class: "dvr-section" }, line(strip, chooser, following), news, offer, refusal);
+  return h("div", { class: "dvr-section" }, line(strip, chooser, following), leftOut, news, offer, refusal);
 }
 
 // js/rows.js
