@@ -39,7 +39,8 @@ bare.on_msg(lambda widget, *_: widget.send({}))
 display(bare)
 dvr.Workspace().show("lens")
 '''
-# One action in every frame, which is more than a hand can do.
+# One action in every frame, which is more than a hand can do. A row that is chosen so briefly does not
+# open, so "opening" chooses four a second.
 FRAME_RATE = """async (doing) => {
   const frame = document.querySelector(".dvr-frame"), box = frame.getBoundingClientRect();
   const at = {bubbles: true, cancelable: true, clientX: box.x + 300, clientY: box.y + 150};
@@ -49,6 +50,7 @@ FRAME_RATE = """async (doing) => {
     idle: () => {},
     pointing: (n) => nth(".dvr-region", n).dispatchEvent(new PointerEvent("pointermove", at)),
     selecting: (n) => nth(".dvr-place", n).click(),
+    opening: (n) => n % 15 === 0 && nth(".dvr-place", 7 * n).click(),
     zooming: (n) => wheel(n % 60 < 30 ? -8 : 8),
   }[doing];
   const frames = 240, start = await new Promise(requestAnimationFrame);
@@ -62,13 +64,14 @@ JUDGMENT = """async () => {
   form.querySelector("[value=referred]").click();
   form.querySelector("textarea").value = "For the shop to say.";
   await new Promise((done) => setTimeout(done, 150));
-  const start = performance.now();
+  const row = document.querySelector(".dvr-chosen"), start = performance.now();
   await new Promise((done) => {
     const watch = new MutationObserver(() => {
-      if (form.textContent.includes("Recorded:")) done(watch.disconnect());
+      const isShown = form.textContent.includes("Recorded:") && row.textContent.includes("referred");
+      if (isShown) done(watch.disconnect());
     });
     form.querySelector(".dvr-record").click();
-    watch.observe(form, {childList: true, subtree: true});
+    watch.observe(document.querySelector(".dvr"), {childList: true, subtree: true});
   });
   return performance.now() - start;
 }"""
@@ -99,7 +102,8 @@ def measure(notebook: Notebook) -> bool:
     page.wait_for_timeout(3000)
     before = len(sent)
     rates = {
-        doing: page.evaluate(FRAME_RATE, doing) for doing in ("idle", "pointing", "zooming", "selecting")
+        doing: page.evaluate(FRAME_RATE, doing)
+        for doing in ("idle", "pointing", "zooming", "selecting", "opening")
     }
     for doing, rate in rates.items():
         print(f"{doing:10} {rate:5.1f} frames a second, {rate / rates['idle']:.2f} of idle")

@@ -3,6 +3,9 @@
 import { fill, h, hide } from "./dom.js";
 import { HEADINGS, groupRow, tableRow } from "./rows.js";
 
+// Rows passed quicker than this, as under a held arrow key, are not opened on the way.
+const SETTLE_MS = 90;
+
 /**
  * @typedef {object} Listeners
  * @property {(chosen: Row | undefined, targets: Row[]) => void} onChange
@@ -26,6 +29,7 @@ export function routingTable(kernel, { onChange, detailsOf, onKey }) {
   /** @type {string[]} */
   let found = [];
   let [chosenId, detailed] = ["", ""];
+  let [isPassing, settling] = [false, 0];
 
   const isOpen = (/** @type {Row} */ row) => !kernel.get("_answers")[row.id];
   const chosen = () => rows.find((row) => row.id === chosenId);
@@ -49,24 +53,36 @@ export function routingTable(kernel, { onChange, detailsOf, onKey }) {
     const open = rows.filter(isOpen);
     all.checked = open.length > 0 && open.every(({ id }) => ticked.has(id));
     // Details are built again only if they would differ, so that a target being typed is kept.
-    const wanted = row ? JSON.stringify([row, kernel.get("_answers")[row.id]]) : "";
-    if (wanted !== detailed) fill(detailCell, row ? detailsOf(row) : null);
+    const wanted = row && !isPassing ? JSON.stringify([row, kernel.get("_answers")[row.id]]) : "";
+    if (wanted !== detailed) fill(detailCell, row && wanted ? detailsOf(row) : null);
     detailed = wanted;
     const tr = lines.get(chosenId)?.element;
-    if (!tr) details.remove();
+    if (!tr || isPassing) details.remove();
     else if (tr.nextSibling !== details) tr.after(details);
     const gathered = rows.filter(({ id }) => ticked.has(id));
     onChange(row, gathered.length > 0 || !row ? gathered : [row]);
   }
 
-  function choose(id = "", takesFocus = false) {
+  function choose(id = "", takesFocus = false, opensLater = settling !== 0) {
+    isPassing = opensLater && id !== chosenId;
     chosenId = id;
-    const { element: tr, opener } = lines.get(id) ?? {};
-    if (takesFocus) opener?.focus({ preventScroll: true });
+    clearTimeout(settling);
+    settling = setTimeout(() => {
+      settling = 0;
+      if (isPassing) choose(chosenId);
+    }, SETTLE_MS);
+    if (takesFocus) lines.get(id)?.opener.focus({ preventScroll: true });
     mark();
+    reveal();
+  }
+
+  /** Scroll the table alone, so that the picture stays where it is. */
+  function reveal() {
+    const tr = lines.get(chosenId)?.element;
     if (!tr) return;
-    // Scroll the table alone, so that the picture stays where it is.
-    const [frame, first, last] = [element, tr, details].map((each) => each.getBoundingClientRect());
+    const [frame, first, last] = [element, tr, isPassing ? tr : details].map((each) =>
+      each.getBoundingClientRect(),
+    );
     element.scrollTop += Math.min(
       Math.max(0, last.bottom - frame.bottom),
       first.top - frame.top - head.offsetHeight,
@@ -168,7 +184,8 @@ export function routingTable(kernel, { onChange, detailsOf, onKey }) {
       const at = rows.findIndex((row) => ids.includes(row.id));
       const next = [...rows.slice(at), ...rows].find((row) => isOpen(row) && !ids.includes(row.id));
       if (takesFocus && !next) lines.get(ids[0])?.opener.focus({ preventScroll: true });
-      choose(next?.id, takesFocus);
+      // The answer is shown first, and the next row opens a moment later.
+      choose(next?.id, takesFocus, true);
     },
   };
 }

@@ -34,7 +34,7 @@ def plot_score(score: Score) -> bytes:
         (plants, ["all", *DIRECTIONS], "Planted defects found"),
     ):
         axes.set(
-            xlim=(-0.03, 1.18), xticks=[0, 0.25, 0.5, 0.75, 1], ylim=(len(rows) - 0.5, -0.5), title=title
+            xlim=(-0.03, 1.25), xticks=[0, 0.25, 0.5, 0.75, 1], ylim=(len(rows) - 0.5, -0.5), title=title
         )
         axes.set_yticks(range(len(rows)), rows)
         axes.grid(axis="x", color="#eeeeee")

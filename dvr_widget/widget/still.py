@@ -15,14 +15,17 @@ class Still:
     def __init__(self) -> None:
         self._handles: list[Any] = [DisplayHandle(), DisplayHandle()]  # type: ignore[no-untyped-call]
         self._shown: tuple[Candidate, Overview] | None = None
+        self._last_look: Overview | None = None
 
     def display(self, candidate: Candidate, overview: Overview) -> None:
         self._handles[0].display(_picture(candidate), raw=True)
         self._handles[1].display(_table(overview), raw=True)
         self._shown = candidate, overview
 
-    def update(self, candidate: Candidate, overview: Overview) -> None:
-        if self._shown is None:
+    def update_if_settled(self, candidate: Candidate, overview: Overview) -> None:
+        """Wait for a look that finds no change, so that a run of judgments redraws the table once."""
+        is_settled, self._last_look = self._last_look is overview, overview
+        if self._shown is None or not is_settled:
             return
         (was, then), self._shown = self._shown, (candidate, overview)
         if was is not candidate:

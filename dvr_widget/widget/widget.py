@@ -143,7 +143,7 @@ class ReviewWidget(anywidget.AnyWidget):
         self._follow()
         # Nothing may end the one thread that watches for every widget.
         with contextlib.suppress(Exception), self._showing:
-            self._still.update(self._shown, self._overview)
+            self._still.update_if_settled(self._shown, self._overview)
 
     def _follow(self) -> None:
         def follow() -> None:

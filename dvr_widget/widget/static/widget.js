@@ -1222,6 +1222,7 @@ function groupRow(kernel, rows, onTick) {
 }
 
 // js/table.js
+var SETTLE_MS = 90;
 function routingTable(kernel, { onChange, detailsOf, onKey }) {
   let rows = [];
   let lines = /* @__PURE__ */ new Map();
@@ -1229,6 +1230,7 @@ function routingTable(kernel, { onChange, detailsOf, onKey }) {
   const ticked = /* @__PURE__ */ new Set();
   let found = [];
   let [chosenId, detailed] = ["", ""];
+  let [isPassing, settling] = [false, 0];
   const isOpen = (row) => !kernel.get("_answers")[row.id];
   const chosen = () => rows.find((row) => row.id === chosenId);
   const all = h("input", { type: "checkbox", "aria-label": "Tick every open finding" });
@@ -1248,22 +1250,33 @@ function routingTable(kernel, { onChange, detailsOf, onKey }) {
     for (const group2 of groups) group2.show(isOpen, ticked);
     const open = rows.filter(isOpen);
     all.checked = open.length > 0 && open.every(({ id }) => ticked.has(id));
-    const wanted = row ? JSON.stringify([row, kernel.get("_answers")[row.id]]) : "";
-    if (wanted !== detailed) fill(detailCell, row ? detailsOf(row) : null);
+    const wanted = row && !isPassing ? JSON.stringify([row, kernel.get("_answers")[row.id]]) : "";
+    if (wanted !== detailed) fill(detailCell, row && wanted ? detailsOf(row) : null);
     detailed = wanted;
     const tr = lines.get(chosenId)?.element;
-    if (!tr) details2.remove();
+    if (!tr || isPassing) details2.remove();
     else if (tr.nextSibling !== details2) tr.after(details2);
     const gathered = rows.filter(({ id }) => ticked.has(id));
     onChange(row, gathered.length > 0 || !row ? gathered : [row]);
   }
-  function choose(id = "", takesFocus = false) {
+  function choose(id = "", takesFocus = false, opensLater = settling !== 0) {
+    isPassing = opensLater && id !== chosenId;
     chosenId = id;
-    const { element: tr, opener } = lines.get(id) ?? {};
-    if (takesFocus) opener?.focus({ preventScroll: true });
+    clearTimeout(settling);
+    settling = setTimeout(() => {
+      settling = 0;
+      if (isPassing) choose(chosenId);
+    }, SETTLE_MS);
+    if (takesFocus) lines.get(id)?.opener.focus({ preventScroll: true });
     mark();
+    reveal();
+  }
+  function reveal() {
+    const tr = lines.get(chosenId)?.element;
     if (!tr) return;
-    const [frame, first, last] = [element, tr, details2].map((each) => each.getBoundingClientRect());
+    const [frame, first, last] = [element, tr, isPassing ? tr : details2].map(
+      (each) => each.getBoundingClientRect()
+    );
     element.scrollTop += Math.min(
       Math.max(0, last.bottom - frame.bottom),
       first.top - frame.top - head.offsetHeight
@@ -1351,7 +1364,7 @@ function routingTable(kernel, { onChange, detailsOf, onKey }) {
       const at = rows.findIndex((row) => ids.includes(row.id));
       const next = [...rows.slice(at), ...rows].find((row) => isOpen(row) && !ids.includes(row.id));
       if (takesFocus && !next) lines.get(ids[0])?.opener.focus({ preventScroll: true });
-      choose(next?.id, takesFocus);
+      choose(next?.id, takesFocus, true);
     }
   };
 }
