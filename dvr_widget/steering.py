@@ -4,21 +4,23 @@ import json
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from dvr_widget.checks.clearance import Violation
+from dvr_widget.checks.limits import Limits
 from dvr_widget.checks.performance import Performance
-from dvr_widget.checks.targets import Target, restated, targets_of
+from dvr_widget.checks.targets import Target, restated
 from dvr_widget.errors import DvrError
 from dvr_widget.records import Record
 from dvr_widget.routing.levers import Lever
 from dvr_widget.routing.offers import pick
-from dvr_widget.steer.optimise import State
+from dvr_widget.steer.state import State
 from dvr_widget.steer.trial import Trial, run_trial
 from dvr_widget.steer.unattended import Answer
 from dvr_widget.store.candidates import Candidate, Draft, add_candidate, find_same, prepare
 from dvr_widget.store.design import Design
-from dvr_widget.store.gate import open_findings
 from dvr_widget.store.judgments import add_judgment, check_request
+from dvr_widget.store.promotion import limits_by_config
 from dvr_widget.store.records import Envelope, Judgment, RecordedFinding
 
 STEER_JUDGE = "unattended steer"
@@ -39,6 +41,7 @@ class SteerOutcome(Record):
 
     `referred` are the ids of the findings left to a person, and `referrals` says what each is.
     `open_finding_ids` are those of other candidates, which the steer does not answer.
+    `violations` are those that remain, in any configuration.
     """
 
     design_name: str
@@ -67,6 +70,10 @@ class TargetsInForce(Record):
     unmeasured: list[Target]
 
 
+def _open_ids(design: Design) -> list[str]:
+    return [finding.finding_id for finding in design.standing("open")]
+
+
 def stated_targets(design: Design) -> dict[str, float]:
     stated: dict[str, float] = json.loads(design.setting("targets") or "{}")
     return stated
@@ -87,25 +94,25 @@ class Case:
     findings: list[RecordedFinding]
     unanswered: list[RecordedFinding]
     stated: dict[str, float]
+    limits: dict[int, Limits]
     is_reviewed: bool
 
     @classmethod
     def of(cls, design: Design, candidate: Candidate) -> "Case":
-        seq, everything = candidate.envelope.seq, design.findings()
-        own = [finding for finding in everything if finding.seq == seq]
-        waiting = {finding.finding_id for finding in open_findings(everything, design.judgments())}
-        is_reviewed = bool(own) or any(review.seq == seq for review in design.reviews())
-        return cls(
-            candidate, own, [f for f in own if f.finding_id in waiting], stated_targets(design), is_reviewed
-        )
+        seq = candidate.envelope.seq
+        own, waiting = design.findings(seq), set(_open_ids(design))
+        is_reviewed = bool(own or design.reviews(seq, 1))
+        unanswered = [finding for finding in own if finding.finding_id in waiting]
+        limits = limits_by_config(design, candidate)
+        return cls(candidate, own, unanswered, stated_targets(design), limits, is_reviewed)
 
-    @property
+    @cached_property
     def start(self) -> State:
-        return State(self.candidate.file, self.candidate.audit)
+        return State(self.candidate.file, self.candidate.audit, self.stated, self.limits)
 
     @property
     def targets(self) -> list[Target]:
-        return targets_of(self.candidate.file.records, self.candidate.audit.lens, self.stated)
+        return self.start.targets[0]
 
     def targets_in_force(self) -> TargetsInForce:
         targets, now = self.targets, self.start.performance
@@ -147,7 +154,7 @@ class Case:
         ]
         envelope = self.candidate.envelope
         return run_trial(
-            self.start, self.targets, levers, cancel, progress,
+            self.start, levers, cancel, progress,
             design_name=envelope.design_name, seq=envelope.seq, artifact_sha256=envelope.artifact_sha256,
             finding_ids=list(dict.fromkeys([finding_id, *alike])),
         )  # fmt: skip
@@ -158,7 +165,7 @@ def record_steer(
 ) -> SteerOutcome:
     """`acted` is bound to the mended bytes; any other answer, to those that the finding was raised on."""
     was, judgments = case.candidate.envelope, []
-    waiting = {finding.finding_id for finding in open_findings(design.findings(), design.judgments())}
+    waiting = set(_open_ids(design))
     # What a person has answered while the steer ran stands.
     answers = [answer for answer in answers if answer.finding.finding_id in waiting]
     for answer in answers:
@@ -191,8 +198,8 @@ def record_steer(
         judgments=judgments,
         referred=[referral.finding_id for referral in referrals],
         referrals=referrals,
-        violations=list(made.clearance_summary.violations),
-        open_finding_ids=[f.finding_id for f in open_findings(design.findings(), design.judgments())],
+        violations=[violation for each in after.configs for violation in each.audit.clearance.violations],
+        open_finding_ids=_open_ids(design),
     )
 
 

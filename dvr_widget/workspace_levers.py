@@ -8,6 +8,7 @@ from dvr_widget.errors import DvrError
 from dvr_widget.review.binding import require_seq
 from dvr_widget.routing.export import Export, Format, export
 from dvr_widget.steer import unattended
+from dvr_widget.steer.merit import stopped
 from dvr_widget.steer.trial import Trial
 from dvr_widget.steering import Case, SteerOutcome, TargetsInForce, drawn, record_steer, state_targets
 from dvr_widget.store.candidates import open_candidate
@@ -112,13 +113,14 @@ class LeverMethods(Folder, ABC):
                 "The steer changes the lens and answers findings by itself, so it must be asked for; "
                 "give --no-human (no_human=True in Python), or try a lever yourself.",
             )
-        if not self._case(design_name, seq).is_reviewed:
+        cancel, case = cancel or threading.Event(), self._case(design_name, seq)
+        if not case.is_reviewed:
             self._screen(design_name, seq)
-        case = self._case(design_name, seq)
+            case = self._case(design_name, seq)
         before, was = case.start, case.candidate.envelope
-        after, answers = unattended.steer(
-            before, case.targets, case.unanswered, cancel or threading.Event(), progress or (lambda _: None)
-        )
+        after, answers = unattended.steer(before, case.unanswered, cancel, progress or (lambda _: None))
         add = None if after is before else drawn(case.candidate, after.file.data, f"seq {was.seq}, steered")
+        if cancel.is_set():
+            raise stopped()
         with self._design(design_name, write=True) as design:
             return record_steer(design, case, add(design) if add else was, before, after, answers)

@@ -1,6 +1,6 @@
 """What a design must deliver, as the designer stated it or the merit function has it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from math import inf, isnan
 from numbers import Real
 from typing import Literal
@@ -48,15 +48,11 @@ TOLERANCE = 0.001
 def written(quantity: Quantity, value: float | None) -> str:
     if value is None:
         return "not measured"
-    if quantity == "rms_spot":
+    if quantity == "rms_spot" and value < 1:
         return f"{1000 * value:.4g} µm"
-    return (
-        mm(value)
-        if quantity in _LENGTHS
-        else f"{value:.3g}%"
-        if quantity == "distortion"
-        else f"f/{value:.4g}"
-    )
+    if quantity == "distortion":
+        return f"{value:.3g}%"
+    return mm(value) if quantity in _LENGTHS else f"f/{value:.4g}"
 
 
 class Target(Record):
@@ -146,13 +142,15 @@ def _sign(operand: str) -> Sign:
 
 
 def _quantity(row: Line, lens: Lens) -> Quantity | None:
-    if row.keyword in _OPERANDS:
-        return _OPERANDS[row.keyword]
-    if lens.is_folded or row.keyword not in ("TTHI", "CTGT", "CTLT", "CTVA"):
+    name, first, last = row.keyword, row.option(1), row.option(2)
+    if name in _OPERANDS:
+        # With its third cell set, DIMX is a length and not a percentage.
+        return None if name == "DIMX" and row.option(3) else _OPERANDS[name]
+    faces = [number for number in range(1, lens.image) if lens.is_face(number)]
+    if lens.is_folded or not faces:
         return None
-    first = row.option(1)
-    last = row.option(2) if row.keyword == "TTHI" else first
-    faces: Sequence[int] = [number for number in range(1, lens.image) if lens.is_face(number)]
-    if last < lens.image - 1 or not faces:
+    if name in ("EFLX", "EFLY"):
+        return "efl" if first <= faces[0] and last >= faces[-1] else None
+    if name not in ("TTHI", "CTGT", "CTLT", "CTVA") or (last if name == "TTHI" else first) < lens.image - 1:
         return None
     return "back_focus" if first == faces[-1] else "total_track" if first == 1 else None

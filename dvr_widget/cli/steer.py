@@ -197,7 +197,7 @@ def _show_steer(outcome: SteerOutcome) -> None:
             f"{r.status} ({r.finding_id})."
             for r in outcome.referrals
         ),
-        *(f"Still under a floor: {violation}." for violation in outcome.violations),
+        *(f"Still under a floor: {v}, in configuration {v.config}." for v in outcome.violations),
         f"{count(len(outcome.open_finding_ids), 'finding')} open.",
         f"Lens: {outcome.zmx_path}",
     )

@@ -51,13 +51,21 @@ class Patch:
         )
         return text.encode(self._codec, "surrogatepass") + self._padding
 
-    def set_cell(self, surface: int, keyword: str, value: float, column: int = 1) -> None:
-        """Set a number in a surface's record, and in the current configuration's row for it."""
-        if line := self.zmx.surfaces[surface].get(keyword):
-            self._set(line, column, value)
-        elif value:
-            self._add_record(surface, f"{keyword} {'0 ' * (column - 1)}{_written(value)}")
-        for row in self._config_rows(surface):
+    def is_configured(self, surface: int, keyword: str, column: int = 1) -> bool:
+        """Whether the configuration table has a row for this cell."""
+        wanted = _CONFIG_OPERANDS.get((keyword, column)), surface
+        return any((row.keyword, row.option(1)) == wanted for row in self.zmx.config_rows)
+
+    def set_cell(
+        self, surface: int, keyword: str, value: float, column: int = 1, config: int | None = None
+    ) -> None:
+        """Set a number in a configuration, by default the current one, whose values the surfaces hold."""
+        if config in (None, self.zmx.current_config):
+            if line := self.zmx.surfaces[surface].get(keyword):
+                self._set(line, column, value)
+            elif value:
+                self._add_record(surface, keyword, f"{keyword} {'0 ' * (column - 1)}{_written(value)}")
+        for row in self._config_rows(surface, config):
             if row.keyword == _CONFIG_OPERANDS.get((keyword, column)):
                 self._set(row, 3, value)
 
@@ -66,7 +74,7 @@ class Patch:
         if lines:
             self._set(lines[-1], 2, value)
         elif value:
-            self._add_record(surface, f"PARM {number} {_written(value)}")
+            self._add_record(surface, f"PARM {number}", f"PARM {number} {_written(value)}")
         for row in self._config_rows(surface):
             if row.keyword == f"PAR{number}" or (row.keyword == "PRAM" and row.option(5) == number):
                 self._set(row, 3, value)
@@ -80,16 +88,19 @@ class Patch:
             before = line
         self._added.setdefault(before.number, []).extend(rows)
 
-    def _config_rows(self, surface: int) -> list[Line]:
-        wanted = (surface, self.zmx.current_config)
+    def _config_rows(self, surface: int, config: int | None = None) -> list[Line]:
+        wanted = (surface, config or self.zmx.current_config)
         return [row for row in self.zmx.config_rows if (row.option(1), row.option(2)) == wanted]
 
-    def _add_record(self, surface: int, record: str) -> None:
-        block = self.zmx.surfaces[surface]
-        anchor = block.get("SURF", "TYPE", "CURV", "DISZ", "PARM")
+    def _add_record(self, surface: int, name: str, record: str) -> None:
+        anchor = self.zmx.surfaces[surface].get("SURF", "TYPE", "CURV", "DISZ", "PARM")
         if anchor is None:
             raise ValueError(f"surface {surface} is not in the file")
-        self._added.setdefault(anchor.number, []).insert(0, f"  {record}")
+        added = self._added.get(anchor.number, [])
+        self._added[anchor.number] = [
+            f"  {record}",
+            *(old for old in added if not old.startswith(f"  {name} ")),
+        ]
 
     def _set(self, line: Line, column: int, value: float) -> None:
         text = self._lines[line.number - 1]

@@ -21,6 +21,10 @@ _REPLACES = (
     "Save yours first, or take the .zmx copy, which keeps it."
 )
 _RENUMBER = "Some rows refer to others by number; correct those if you put the rows anywhere but at the end."
+_SUGGESTED = "The target is a suggestion, since no limit of yours decides it."
+_OTHER_HEIGHT = (
+    "The edge operand reads each face at its own semi-diameter, and the audit both at the smaller one."
+)
 
 
 @dataclass(frozen=True)
@@ -67,10 +71,19 @@ def with_levers(file: LensFile, levers: Sequence[Lever], config: int) -> bytes:
     return patch.to_bytes()
 
 
+def _warning(levers: Sequence[Lever], *first: str) -> str | None:
+    said = [
+        *first,
+        *([_SUGGESTED] if levers[0].ask else []),
+        *([_OTHER_HEIGHT] if any(lever.operand.startswith("ET") for lever in levers) else []),
+    ]
+    return " ".join(said) or None
+
+
 def export(file: LensFile, levers: Sequence[Lever], config: int, kind: object) -> Export:
     stem = f"{PurePath(file.name).stem}-lever"
     if kind == "zmx":
-        return Export(f"{stem}.zmx", with_levers(file, levers, config))
+        return Export(f"{stem}.zmx", with_levers(file, levers, config), _warning(levers))
     if kind == "mf":
         lines = [
             f"{row.operand} {row.int1:3d} {row.int2:3d} "
@@ -78,7 +91,9 @@ def export(file: LensFile, levers: Sequence[Lever], config: int, kind: object) -
             for row in _rows_for(file, levers, config, 1)
         ]
         text = "".join(f"{line}\r\n" for line in (_MF_VERSION, *lines))
-        return Export(f"{stem}.MF", codecs.BOM_UTF16_LE + text.encode("utf-16-le"), _REPLACES)
+        return Export(
+            f"{stem}.MF", codecs.BOM_UTF16_LE + text.encode("utf-16-le"), _warning(levers, _REPLACES)
+        )
     if kind != "text":
         raise DvrError(
             "bad_argument", f"{str(kind)[:30]!r} is not a format; choose one of {', '.join(FORMATS)}."
@@ -90,8 +105,5 @@ def export(file: LensFile, levers: Sequence[Lever], config: int, kind: object) -
         for n, r in enumerate(rows, first)
     ]
     text = "".join(f"{line}\n" for line in ("Row\tType\tInt1\tInt2\tTarget\tWeight", *lines))
-    return Export(
-        f"{stem}.txt",
-        text.encode("ascii"),
-        _RENUMBER if any(r.operand.startswith("OP") for r in rows) else None,
-    )
+    is_linked = any(row.operand.startswith("OP") for row in rows)
+    return Export(f"{stem}.txt", text.encode("ascii"), _warning(levers, *[_RENUMBER] * is_linked))

@@ -1,6 +1,6 @@
 """Merit operands that would answer a finding. They are offered, never applied."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, floor, log10
 from typing import Literal
 
@@ -14,7 +14,7 @@ from dvr_widget.wording import mm, span
 Basis = Literal["floor", "ceiling", "suggestion"]
 
 # An optimiser parks a soft bound just short of its target, so targets lie past the limit.
-PAST_FLOOR, _PAST_CEILING = 1.1, 0.95
+_PAST_FLOOR, _PAST_CEILING = 1.1, 0.95
 # Where no limit decides, a step large enough to see.
 _THICKER, _THINNER, _FLATTER = 1.25, 0.8, 0.9
 _LEAST_AIM = 0.05
@@ -102,18 +102,26 @@ class _Maker:
         return self.lever("CVGT" if is_negative else "CVLT", face.number, is_negative, curvature, -1, text)
 
 
+def floor_aim(limit: float) -> float:
+    """Return the thickness that a repair aims at. A floor of zero needs a margin too."""
+    return limit * _PAST_FLOOR or _LEAST_AIM
+
+
 def thicken(audit: Audit, space: Space) -> list[Lever]:
     """Levers for glass that is too thin or air that is too tight."""
     if space.center is None or space.least is None or space.floor is None:
         return []
     is_under = space.verdict == "under_floor"
     make = _Maker(audit.lens, "floor" if is_under else "suggestion", space.surfaces)
-    aim = max(space.floor * PAST_FLOOR if is_under else space.least * _THICKER, _LEAST_AIM)
-    center = space.center + aim - space.least
+    aim = floor_aim(space.floor) if is_under else space.least * _THICKER or _LEAST_AIM
     element = audit.element(space)
     diameter = element.diameter if element else None
-    if diameter and not is_under and diameter / center > audit.rules.max_aspect:
-        center = diameter / audit.rules.max_aspect * PAST_FLOOR
+    outliers = {each.rule: each for each in element.outliers} if element and not is_under else {}
+    if blank := outliers.get("blank_edge"):
+        aim = max(aim, (space.edge or 0.0) + blank.limit * _PAST_FLOOR - blank.value)
+    center = space.center + aim - space.least
+    if diameter and "aspect" in outliers:
+        center = max(center, diameter / audit.rules.max_aspect * _PAST_FLOOR)
     name, (first, last) = f"{space.kind} {span(space.surfaces)}", space.surfaces
     levers = [
         make.length(
@@ -131,10 +139,16 @@ def thicken(audit: Audit, space: Space) -> list[Lever]:
             f"Hold thickness against diameter: divide CTVA {first} by DMVA {wider} with DIVI, "
             f"all at weight 0, and bound that row with OP{'GT' if direction > 0 else 'LT'}"
         )
+        mount = audit.lens.surfaces[wider].mechanical or 0.0
+        if 2 * mount > diameter * 1.001:
+            text += (
+                f". The target is for the clear diameter, not the mechanical {mm(2 * mount)}: set Mode to 1"
+            )
         ratio = make.lever("CTVA/DMVA", first, direction > 0, direction * center / diameter, 0, text)
         levers.append(ratio.model_copy(update={"diameter_surface": wider}))
         if direction > 0:
             text = f"The same in one row: hold the diameter of {name} to this many times its centre thickness"
+            text += ", with Mode at 1" if 2 * mount > diameter * 1.001 else ""
             levers.append(make.lever("MXDT", first, False, diameter / center, 0, text, first))
     levers += _ease(make, space, aim)
     if last == first + 1 and space.edge is not None and space.edge_own is not None:
@@ -145,11 +159,12 @@ def thicken(audit: Audit, space: Space) -> list[Lever]:
             f"where the edge is now {mm(space.edge_own)}, while the audit reads both "
             f"at a height of {mm(space.edge_height)} and finds {mm(space.edge)}"
         )
-        if edge > 0:
-            levers.insert(
-                0 if space.edge < aim and space.edge < space.center else len(levers),
-                make.length("ET", space.surfaces, True, edge, text),
-            )
+        if edge > 0 and space.edge < aim:
+            at = 0 if space.edge < space.center else len(levers)
+            levers.insert(at, make.length("ET", space.surfaces, True, edge, text))
+        elif edge > 0 and space.kind == "glass":
+            text += ". The edge is not the thin place, so this only guards it"
+            levers.append(replace(make, basis="suggestion").length("ET", space.surfaces, True, edge, text))
     return levers
 
 
@@ -210,7 +225,7 @@ def relax(lens: Lens, number: int, least_steepness: float = 0.0) -> list[Lever]:
         return []
     steepness = steepness_of(face)
     share = (
-        min(_FLATTER, steepness / (least_steepness * PAST_FLOOR))
+        min(_FLATTER, steepness / (least_steepness * _PAST_FLOOR))
         if steepness and least_steepness
         else _FLATTER
     )

@@ -1,7 +1,7 @@
 """Levers as offered: across every place with the same defect, and asking for any limit not stated."""
 
 from collections.abc import Sequence
-from math import isfinite
+from math import isclose
 from numbers import Real
 
 from dvr_widget.checks.clearance import Audit
@@ -9,7 +9,7 @@ from dvr_widget.checks.shop_rules import steepness_of
 from dvr_widget.checks.spaces import Space
 from dvr_widget.errors import DvrError
 from dvr_widget.routing.levers import Lever, relax, reverse, thicken, thin
-from dvr_widget.wording import mm
+from dvr_widget.wording import mm, span
 
 _RATIOS = ("MXDT", "CTVA/DMVA")
 
@@ -60,7 +60,7 @@ def _offered(audit: Audit, lever: Lever, space: Space | None, alike: Sequence[li
     elif lever.basis == "floor" and space and space.kind != "cement" and limits.is_default(space.kind):
         ask = (
             f"The floor of {mm(space.floor)} is a default, so the target is only a suggestion. "
-            f"What is the thinnest {space.kind} that you accept?"
+            f"What is the thinnest {space.kind} that you accept? Give it as min_{space.kind}."
         )
     also = [
         next((each for each in levers if _family(each) == _family(lever) and _mends(each, levers)), levers[0])
@@ -82,8 +82,8 @@ def _mends(lever: Lever, levers: list[Lever]) -> bool:
 def pick(levers: Sequence[Lever], choice: object, target: object = None) -> list[Lever]:
     """Return the lever chosen by its index or its operand, then those that go with it.
 
-    `target` replaces the chosen lever's own. The others follow it where it asks more of them than theirs do,
-    if they bound the same thing; a curvature belongs to one face alone.
+    `target` replaces the chosen lever's own, and that of each other one that stood at the same limit.
+    A target worked out for one place alone, such as the centre that would give it an edge, does not follow.
     """
     if not levers:
         raise DvrError(
@@ -97,24 +97,22 @@ def pick(levers: Sequence[Lever], choice: object, target: object = None) -> list
             "lever_unknown", f"This finding has no lever {str(choice)[:30]}; choose from {offered}."
         )
     lever = levers[at]
-    if target is None or target == lever.target:
+    if target is None:
         return [lever, *lever.also]
-    value = float(target) if isinstance(target, Real) and not isinstance(target, bool) else 0.0
+    value = float(target) if isinstance(target, Real) and not isinstance(target, bool) else float("nan")
     is_length = _family(lever) != "CV"
-    is_number = (
-        isinstance(target, Real) and not isinstance(target, bool) and isfinite(value) and abs(value) < 1e6
-    )
-    if not is_number or (is_length and value * lever.target <= 0):
+    if not abs(value) < 1e6 or (is_length and not value / lever.target > 1e-6):
         raise DvrError(
             "bad_target",
             f"{lever.operand} cannot have the target {str(target)[:30]}; "
             f"give a number such as {lever.target:g}"
             f"{', with that sign' if is_length else ''}{f', in {lever.unit}' if lever.unit else ''}.",
         )
-    stricter = max if lever.sign == ">=" else min
-    return [lever.model_copy(update={"target": value, "ask": None})] + [
-        other.model_copy(update={"target": stricter(other.target, value)})
-        if is_length and (other.operand, other.sign) == (lever.operand, lever.sign)
-        else other
-        for other in lever.also
+    own = {"target": value, "ask": None}
+    return [
+        each.model_copy(update=own | {"text": f"Hold {span(each.place)} to the designer's own target"})
+        if each is lever
+        or (is_length and each.operand == lever.operand and isclose(each.target, lever.target, rel_tol=0.01))
+        else each
+        for each in (lever, *lever.also)
     ]

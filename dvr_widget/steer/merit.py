@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import isfinite
 
 import numpy as np
 
@@ -13,8 +14,9 @@ from dvr_widget.lens.family import Family, Traced
 from dvr_widget.lens.pupil import launch
 from dvr_widget.lens.shapes import FLAT, Array
 from dvr_widget.steer.bounds import Bound, Gauge
+from dvr_widget.steer.freedom import Freedom
 from dvr_widget.steer.sizes import Sizes
-from dvr_widget.steer.variables import Freedom
+from dvr_widget.steer.variables import Variables
 
 # Weights are against a spot term that starts at about 1, per unit of relative error.
 _TARGET = 300.0
@@ -35,7 +37,9 @@ _SETTLED = 1e-3
 
 
 def stopped() -> DvrError:
-    return DvrError("cancelled", "The optimisation was cancelled, and nothing was saved or recorded.")
+    return DvrError(
+        "cancelled", "The optimisation was cancelled, so no lens was saved and no judgment recorded."
+    )
 
 
 @dataclass(frozen=True)
@@ -58,10 +62,9 @@ class Merit:
         bounds: Sequence[Bound],
         targets: Sequence[Target],
         emphasis: Emphasis,
-        is_flagged: bool,
     ) -> None:
         self.freedom, self.beam, self.now, self.sizes, self.targets = freedom, beam, now, sizes, targets
-        self.emphasis, self.is_flagged = emphasis, is_flagged
+        self.emphasis = emphasis
         lens = self.lens = freedom.lens
         is_aspheric = any((s.revolved or FLAT).terms for s in lens.surfaces)
         is_whole = bool((beam.pupil.light > 0.99).all())
@@ -115,6 +118,8 @@ class Merit:
         errors = self._rays.about_centroid(traced.x, traced.y)
         footprint = self._footprint(traced)
         followed = family.size * footprint / self._footprint(start)
+        if not self.sizes.may_shrink:
+            followed = np.fmax(followed, family.size)
         family.size = self.sizes.picked_up(
             np.where(self.sizes.is_roomy[:, None], np.fmax(family.size, footprint), followed)
         )
@@ -127,7 +132,6 @@ class Merit:
         parts = [
             (errors * self._gain).reshape(steps.shape[1], -1).T,
             np.maximum(shortfall, 0) * _BOUND * self.emphasis.bounds,
-            steps * (_DAMPING_FLAGGED if self.is_flagged else _DAMPING),
             *(
                 self._pull(target, values[target.quantity])
                 for target in self.targets
@@ -136,11 +140,15 @@ class Merit:
         ]
         was = start.heights[-1, :, chiefs].T
         held = [(image - was) / max(np.fmax.reduce(was.ravel()), 1e-3) * _IMAGE_HEIGHT]
+        if isfinite(distance := self.lens.surfaces[0].thickness):
+            # With only an axial field, no image height would hold the magnification.
+            slope = (distance * angles[-1, 0] + angles[-1, 1]) * zoom
+            held.append((slope / self.beam.launcher.model.axial.angles[-1] - 1) * _IMAGE_HEIGHT)
         if self.beam.launcher.aimed:
             # Rays follow the paraxial pupil only, so the real one must not stray far from it within a round.
             drift = (traced.at_stop - start.at_stop)[:, chiefs].T
             held.append(drift / abs(self.beam.launcher.stop_radius[1, 0]) * _PUPIL)
-        if not self.is_flagged:
+        if not self.freedom.is_flagged:
             stated = {target.quantity for target in self.targets}
             lengths = (name for name in ("total_track", "back_focus") if name not in stated)
             held += [
@@ -179,27 +187,35 @@ class Merit:
         # Targets outrank bounds, however firm those have become.
         return error * weight * max(self.emphasis.bounds, self.emphasis.spots)
 
-    def minimise(self, cancel: threading.Event) -> Array | None:
-        """Return the best step found; None if the rays fail where it starts."""
-        from scipy.optimize import least_squares  # slow to import
 
-        count = len(self.freedom.variables)
-        nudges = np.hstack([np.zeros((count, 1)), _NUDGE * np.eye(count)])
+def minimise(merits: Sequence[Merit], variables: Variables, cancel: threading.Event) -> Array | None:
+    """Return the best step for all configurations together; None if the rays fail where it starts."""
+    from scipy.optimize import least_squares  # slow to import
 
-        def residuals(step: Array) -> Array:
-            if cancel.is_set():
-                raise stopped()
-            return self.residuals(step[:, None])[:, 0]
+    count = len(variables.each)
+    damping = _DAMPING_FLAGGED if variables.flagged == "these" else _DAMPING
 
-        def slopes(step: Array) -> Array:
-            found = self.residuals(step[:, None] + nudges)
-            change = (found[:, 1:] - found[:, :1]) / _NUDGE
-            return np.where(np.isfinite(change), change, 0.0)
+    def residuals(step: Array) -> Array:
+        if cancel.is_set():
+            raise stopped()
+        own = (merit.residuals(step[merit.freedom.columns, None])[:, 0] for merit in merits)
+        return np.concatenate([*own, step * damping])
 
-        with np.errstate(all="ignore"):
-            if not np.isfinite(residuals(np.zeros(count))).all():
-                return None
-            best: Array = least_squares(
-                residuals, np.zeros(count), slopes, x_scale=0.05, ftol=_SETTLED, max_nfev=_MOST_STEPS
-            ).x
-        return best
+    def slopes(step: Array) -> Array:
+        blocks = []
+        for merit in merits:
+            columns = merit.freedom.columns
+            nudges = _NUDGE * np.eye(len(columns), len(columns) + 1, 1)
+            found = merit.residuals(step[columns, None] + nudges)
+            blocks.append(np.zeros((len(found), count)))
+            blocks[-1][:, columns] = (found[:, 1:] - found[:, :1]) / _NUDGE
+        change = np.vstack([*blocks, damping * np.eye(count)])
+        return np.where(np.isfinite(change), change, 0.0)
+
+    with np.errstate(all="ignore"):
+        if not np.isfinite(residuals(np.zeros(count))).all():
+            return None
+        best: Array = least_squares(
+            residuals, np.zeros(count), slopes, x_scale=0.05, ftol=_SETTLED, max_nfev=_MOST_STEPS
+        ).x
+    return best

@@ -1,16 +1,14 @@
 """The table of a trial: each measure before, without the lever and with it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from math import isfinite
 
 from dvr_widget.checks.shop_rules import radius_of
-from dvr_widget.checks.spaces import Space
-from dvr_widget.checks.targets import NAMES, Quantity, Target
-from dvr_widget.lens.family import Family
+from dvr_widget.checks.targets import NAMES, Quantity, written
 from dvr_widget.records import Record
 from dvr_widget.routing.levers import Lever
-from dvr_widget.steer.bounds import Gauge, bound_of, reading
-from dvr_widget.steer.optimise import State
+from dvr_widget.steer.bounds import is_obeyed, reading
+from dvr_widget.steer.state import Place, State
 from dvr_widget.wording import mm, span
 
 States = tuple[State, State | None, State]
@@ -36,7 +34,7 @@ class Reading(Record):
         if value is None:
             return "not measured"
         if self.name == NAMES["rms_spot"]:
-            return f"{1000 * value:.4g} µm"
+            return written("rms_spot", value)
         return mm(value) if self.unit == "mm" else f"{value:.4g} {self.unit}".replace(" %", "%").rstrip()
 
     def __str__(self) -> str:
@@ -58,13 +56,9 @@ def _read(
     )
 
 
-def space_in(state: State, place: tuple[int, ...]) -> Space | None:
-    return next((space for space in state.audit.clearance.spaces if space.surfaces == place), None)
-
-
-def of_place(place: tuple[int, ...], states: States) -> list[Reading]:
+def of_place(place: Place, states: States) -> list[Reading]:
     """Read what a finding is about: a face's radius, or a space's thickness and proportion."""
-    space = space_in(states[0], place)
+    space = states[0].space(place)
     if space is None:
         return [
             _read(
@@ -74,14 +68,14 @@ def of_place(place: tuple[int, ...], states: States) -> list[Reading]:
                 lambda s: radius_of(s.audit.lens.surfaces[place[0]]),
             )
         ]
-    name, now = f"{space.kind} {span(place)}", space_in(states[2], place)
+    name, now = f"{space.kind} {span(place)}", states[2].space(place)
     verdict = {"meets_floor": True, "under_floor": False}.get(now.verdict) if now else None
 
     def aspect(state: State) -> float | None:
         return next((e.aspect for e in state.audit.clearance.elements if e.surfaces == place), None)
 
     def thickness(which: str) -> Callable[[State], float | None]:
-        return lambda state: getattr(space_in(state, place), which, None)
+        return lambda state: getattr(state.space(place), which, None)
 
     return [
         _read(f"least of {name}", "mm", states, thickness("least"), f">= {mm(space.floor)}", verdict),
@@ -90,24 +84,18 @@ def of_place(place: tuple[int, ...], states: States) -> list[Reading]:
     ]
 
 
-def is_obeyed(lever: Lever, state: State) -> bool:
-    bound = bound_of(lever, state.audit.lens)
-    return bound.holds(float(Gauge([bound]).read(Family.of(state.audit.lens))[0, 0]))
-
-
 def of_lever(lever: Lever, states: States) -> Reading:
     limit = f"{lever.sign} {lever.target:g} {lever.unit}".rstrip()
     name = f"{lever.operand} {lever.surface}"
-    return _read(
-        name, lever.unit, states, lambda s: reading(lever, s.audit.lens), limit, is_obeyed(lever, states[2])
-    )
+    is_met = is_obeyed(lever, states[2].audit.lens)
+    return _read(name, lever.unit, states, lambda s: reading(lever, s.audit.lens), limit, is_met)
 
 
-def of_system(targets: Sequence[Target], states: States) -> list[Reading]:
+def of_system(states: States) -> list[Reading]:
     """Read every quantity that can be a target, whether it is one or not."""
     readings = []
     for quantity, name in NAMES.items():
-        own = [target for target in targets if target.quantity == quantity]
+        own = [target for target in states[0].targets[0] if target.quantity == quantity]
         if own or quantity != "working_f_number":
             misses = [target.miss(states[2].performance) for target in own]
             limit = ", ".join(str(target).removeprefix(f"{name} ") for target in own) or None

@@ -11,7 +11,6 @@ from dvr_widget.lens.apertures import traced_semi_diameters
 from dvr_widget.lens.prescription import Lens
 from dvr_widget.lens.pupil import launch
 from dvr_widget.lens.shapes import Array
-from dvr_widget.lens.zmx_patch import Patch
 from dvr_widget.lens.zmx_records import ZmxFile
 
 # A fixed size with more room than this round the rays was chosen for the mount, and stays while it can.
@@ -32,6 +31,8 @@ class Sizes:
         self.is_roomy = is_fixed & ~(self._size < self._footprint * _SNUG)
         traced = np.array(traced_semi_diameters(self.lens), dtype=float)
         self._is_automatic = ~is_fixed & (np.abs(traced - self._size) <= _STALE * traced)
+        # One configuration cannot tell how much of a shared size another needs.
+        self.may_shrink = self.lens.n_configs == 1
         self._pickups = [
             (number, line.option(3), line.value(5, 1.0) or 1.0)
             for number, block in enumerate(zmx.surfaces)
@@ -52,8 +53,11 @@ class Sizes:
             size[number] = size[source] * scale
         return size
 
-    def write(self, patch: Patch, changed: Lens) -> None:
-        """Resize every aperture for `changed`, which has the first lens's sizes and a new prescription."""
+    def cells(self, changed: Lens) -> dict[tuple[int, str, int], float]:
+        """Resize every aperture for `changed`, which has the first lens's sizes and a new prescription.
+
+        Returns the values, in the file's unit, by surface, record and column.
+        """
         lens, stop = self.lens, self.lens.stop
         stop_size = None
         if lens.aperture_kind == "stop" and (floating := Launcher.of(changed)):
@@ -64,7 +68,7 @@ class Sizes:
             changed = replace(changed, surfaces=tuple(surfaces))
         launcher = Launcher.of(changed, self.beam.pupil.is_aimed)
         if launcher is None:
-            return
+            return {}
         footprint = self.footprint(launcher)
         size = self._followed(self._size, footprint, self.is_roomy)
         if self._is_automatic.any():
@@ -75,19 +79,25 @@ class Sizes:
         clear = np.array([block.value("CLAP", 2) for block in self.zmx.surfaces]) * lens.mm_per_unit
         apart = self._followed(clear, footprint, clear >= self._footprint * _SNUG)
         clear = np.where(np.isclose(clear, self._size), size, apart)
+        cells: dict[tuple[int, str, int], float] = {}
         for number, block in enumerate(self.zmx.surfaces[1:], 1):
+            floating = (
+                block.value("FLAP", 2) * lens.mm_per_unit * size[number] / (self._size[number] or np.inf)
+            )
             values = {
                 ("DIAM", 1): size[number],
                 ("CLAP", 2): clear[number],
                 ("MEMA", 1): self._mount(number, size),
+                ("FLAP", 2): floating,
             }
-            if self._size[number]:
-                values["FLAP", 2] = (
-                    block.value("FLAP", 2) * lens.mm_per_unit * size[number] / self._size[number]
-                )
-            for (keyword, column), value in values.items():
-                if block.value(keyword, column):
-                    patch.set_cell(number, keyword, float(value) / lens.mm_per_unit, column)
+            # OpticStudio traces an automatic size itself, and stores only the current configuration's.
+            if lens.config == self.zmx.current_config or lens.surfaces[number].is_fixed:
+                cells |= {
+                    (number, *cell): float(value) / lens.mm_per_unit
+                    for cell, value in values.items()
+                    if value and block.value(*cell)
+                }
+        return cells
 
     def _followed(self, size: Array, footprint: Array, is_roomy: NDArray[np.bool_]) -> Array:
         with np.errstate(all="ignore"):

@@ -6,15 +6,14 @@ from collections.abc import Callable, Sequence
 from pydantic import Field
 
 from dvr_widget.checks.performance import Performance
-from dvr_widget.checks.targets import Target
 from dvr_widget.records import Record
 from dvr_widget.routing.export import with_levers
 from dvr_widget.routing.levers import Lever
-from dvr_widget.steer.bounds import bound_of, merit_bounds
+from dvr_widget.steer.bounds import bound_of, is_obeyed, merit_bounds
 from dvr_widget.steer.layouts import Outline, outlines
-from dvr_widget.steer.optimise import Optimiser, State, costs, faults
-from dvr_widget.steer.readings import Reading, States, of_lever, of_place, of_system, space_in
-from dvr_widget.wording import span
+from dvr_widget.steer.optimise import Optimiser
+from dvr_widget.steer.readings import Reading, States, of_lever, of_place, of_system
+from dvr_widget.steer.state import State, costs, harm, unmended
 
 _ALWAYS_TOLD = ("focal length", "total track", "RMS spot", "distortion")
 
@@ -26,7 +25,7 @@ class Trial(Record):
     obeyed, that its places meet their floors, and that no other floor was broken on the way.
     `not_met` names each bound, floor and target that the result misses; `costs`, each target that
     suffered and each material loss. `summary` is the reason that keeping records, and `decline_reason`
-    one to decline with.
+    one to decline with. The numbers are of the candidate's configuration, and a cost in any other names it.
     """
 
     design_name: str
@@ -57,20 +56,27 @@ def changes(readings: Sequence[Reading]) -> str:
 
 
 def authored(state: State, levers: Sequence[Lever]) -> State:
-    """Leave the levers in the merit function, so that the next optimisation in OpticStudio keeps to them."""
+    """Leave the levers in the merit function, so that the next optimisation in OpticStudio keeps to them.
+
+    One that the lens does not obey is left out, since it would pull on every later optimisation.
+    """
     lens = state.audit.lens
     there = set(merit_bounds(state.file.records, state.audit))
-    new = [lever for lever in levers if bound_of(lever, lens) not in there]
+    new = [lever for lever in levers if is_obeyed(lever, lens) and bound_of(lever, lens) not in there]
     return state.becoming(with_levers(state.file, new, lens.config)) if new else state
 
 
-def newly_broken(start: State, result: State) -> list[tuple[int, int]]:
-    return faults(start.audit, result.audit, [v.surfaces for v in start.audit.clearance.violations])
+def _blind_spots(start: State) -> str:
+    lens = start.audit.lens
+    lacks = [
+        *(["one wavelength, so colour was not held"] if len(set(lens.wavelengths)) == 1 else []),
+        *([] if any(f.x or f.y for f in lens.fields) else ["no field off the axis, so none was held"]),
+    ]
+    return f" The file has {', and '.join(lacks)}." if lacks else ""
 
 
 def run_trial(
     start: State,
-    targets: Sequence[Target],
     levers: Sequence[Lever],
     cancel: threading.Event,
     progress: Callable[[str], None],
@@ -78,32 +84,30 @@ def run_trial(
 ) -> Trial:
     """`identity` holds the fields that say which candidate and findings this is about."""
     progress("Finding the rays that get through")
-    optimiser = Optimiser(start, targets, cancel)
-    bounds = [bound_of(lever, start.audit.lens) for lever in levers]
-    places = list(dict.fromkeys(lever.place for lever in levers))
+    optimiser, lens = Optimiser(start, cancel), start.audit.lens
+    bounds = [bound_of(lever, lens) for lever in levers]
+    variables, places = optimiser.variables(bounds), list(dict.fromkeys(lever.place for lever in levers))
     result, rounds = optimiser.run(bounds, progress=lambda n: progress(f"With the lever, round {n}"))
     # Were their floors to mend the lever's places anyway, its cost would hide in this run too.
-    broken = [v.surfaces for v in start.audit.clearance.violations if v.surfaces in places]
     control, _ = optimiser.run(
-        [], broken, lambda n: progress(f"Without the lever, round {n}"), rounds, bounds
+        [], places, lambda n: progress(f"Without the lever, round {n}"), rounds, variables
     )
-    result = authored(result, levers)
+    lost, harmed = costs(start, result), harm(start, result)
 
     states: States = (start, control, result)
     about = [reading for place in places for reading in of_place(place, states)]
-    obeyed, system = [of_lever(lever, states) for lever in levers], of_system(targets, states)
-    astray = [surfaces for surfaces in faults(start.audit, result.audit) if surfaces not in places]
-    others = [of_place(surfaces, states)[0] for surfaces in astray]
+    obeyed, system = [of_lever(lever, states) for lever in levers], of_system(states)
+    under = {v.surfaces for each in (start, result) for v in each.audit.clearance.violations}
+    others = [of_place(place, states)[0] for place in sorted(under) if place not in places]
     readings = [*obeyed, *about, *others, *system]
     not_met = [f"{r.name} is {r.written(r.after)}, not {r.limit}" for r in readings if r.is_met is False]
-    not_met += [
-        f"the space {span(s)} can no longer be measured"
-        for s in newly_broken(start, result)
-        if getattr(space_in(result, s), "verdict", None) != "under_floor"
-    ]
-    is_mended = not any(surfaces in places for surfaces in faults(start.audit, result.audit))
-    is_fixed = all(each.is_met for each in obeyed) and is_mended and not newly_broken(start, result)
-    lost = costs(start.performance, result.performance, targets)
+    elsewhere = unmended(result)[len(result.audit.clearance.violations) :]
+    not_met += [*elsewhere, *harmed]
+    is_idle = all(is_obeyed(lever, lens) for lever in levers) and not under.intersection(places)
+    if is_idle:
+        not_met.append(f"the lens obeyed {levers[0]} already, so that target answers nothing")
+    is_mended = all(result.is_sound(place) for place in places if place in under)
+    is_fixed = all(each.is_met for each in obeyed) and is_mended and not harmed and not is_idle
     spot = next(each for each in system if each.name == "RMS spot")
     tried = ", ".join(map(str, levers))
     numbers = (
@@ -116,7 +120,7 @@ def run_trial(
         {
             **identity,
             "levers": list(levers),
-            "variables": optimiser.describe(bounds),
+            "variables": f"{variables}{_blind_spots(start)}",
             "before": start.performance,
             "without_lever": control.performance,
             "after": result.performance,
@@ -126,7 +130,7 @@ def run_trial(
             "costs": lost,
             "summary": f"Re-optimised with {tried}: {numbers}",
             "decline_reason": f"Tried {tried} and discarded it: {numbers}",
-            "zmx": result.file.data,
+            "zmx": authored(result, levers).file.data,
             "layouts": (outlines(start.audit), outlines(result.audit)),
         }
     )
