@@ -7,7 +7,7 @@ Both sides start from Optiland's own double Gauss, with its 8 curves and 11 thic
 3 wavelengths. Both hold the focal length and the floors, and must make the first element a quarter thicker.
 Optiland's tracer measures both results. Our time runs from the file's bytes to the patched, audited result.
 
-With a folder, every lens in it of 29 to 31 surfaces that can be optimised gets the same lever, for the scaling.
+With a folder, each of its single-configuration lenses of 29 to 31 surfaces gets the same lever, and is timed.
 """
 
 import argparse
@@ -78,20 +78,12 @@ def centre(optic, surface_number) -> float:
     return float(np.ravel(optic.surfaces.get_thickness(surface_number))[0])
 
 
-def optilands(optic=None):
-    optic, problem = optic or DoubleGauss(), optimization.OptimizationProblem()
+def optilands():
+    optic, problem = DoubleGauss(), optimization.OptimizationProblem()
     problem.add_operand("f2", target=float(optic.paraxial.f2()), weight=1, input_data={"optic": optic})
     for hx, hy in optic.fields.get_field_coords():
-        for wave in optic.wavelengths.get_wavelengths():
-            rays = {
-                "optic": optic,
-                "surface_number": -1,
-                "Hx": hx,
-                "Hy": hy,
-                "num_rays": 3,
-                "wavelength": wave,
-            }
-            problem.add_operand("rms_spot_size", target=0, weight=10, input_data=rays)
+        rays = {"optic": optic, "surface_number": -1, "Hx": hx, "Hy": hy, "num_rays": 3, "wavelength": "all"}
+        problem.add_operand("rms_spot_size", target=0, weight=10, input_data=rays)
     for row in ROWS:
         place, floor = (
             {"optic": optic, "surface_number": row},
@@ -103,7 +95,8 @@ def optilands(optic=None):
         problem.add_variable(optic, "thickness", surface_number=row)
     for number in CURVED:
         problem.add_variable(optic, "radius", surface_number=number)
-    result = optimization.LeastSquares(problem).optimize()
+    # Its default method, "lm", is far slower to converge on this problem.
+    result = optimization.LeastSquares(problem).optimize(method_choice="trf")
     print(f"Optiland stopped after {result.nfev} steps: {result.message}")
     return optic
 

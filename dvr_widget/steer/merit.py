@@ -68,7 +68,9 @@ class Merit:
         lens = self.lens = freedom.lens
         is_aspheric = any((s.revolved or FLAT).terms for s in lens.surfaces)
         is_whole = bool((beam.pupil.light > 0.99).all())
-        self._rays = beam.spot_rays(4 if is_aspheric or not is_whole else 3, 3 if is_whole else 4)[0]
+        rings, arms = 4 if is_aspheric or not is_whole else 3, 3 if is_whole else 4
+        # A spot that came out worse than foreseen may have been sampled too thinly.
+        self._rays = beam.spot_rays(*((6, 6) if emphasis.spots > 1 else (rings, arms)))[0]
         rim = sizes.beam.pupil.rim
         rim = launch(beam.launcher, rim[:, :, :: rim.shape[2] // (2 if beam.pupil.is_half else 4)])
         watched = np.hstack(
@@ -152,7 +154,10 @@ class Merit:
             stated = {target.quantity for target in self.targets}
             lengths = (name for name in ("total_track", "back_focus") if name not in stated)
             held += [
-                (values[name] - (getattr(first, name) or 0.0)) / first.total_track * _LENGTH
+                (values[name] - (getattr(first, name) or 0.0))
+                / first.total_track
+                * _LENGTH
+                * self.emphasis.spots
                 for name in lengths
             ]
         return np.vstack([*parts, *(np.where(np.isfinite(each), each, 0.0) for each in held)])

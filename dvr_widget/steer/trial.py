@@ -15,7 +15,7 @@ from dvr_widget.steer.optimise import Optimiser
 from dvr_widget.steer.readings import Reading, States, of_lever, of_place, of_system
 from dvr_widget.steer.state import State, costs, harm, unmended
 
-_ALWAYS_TOLD = ("focal length", "total track", "RMS spot", "distortion")
+_ALWAYS_TOLD = ("focal length", "total track", "back focus", "RMS spot", "distortion")
 
 
 class Trial(Record):
