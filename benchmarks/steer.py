@@ -19,7 +19,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -29,10 +29,11 @@ from dvr_widget.checks.performance import find_beam
 from dvr_widget.lens.apertures import passes
 from dvr_widget.lens.inputs import open_lens
 from dvr_widget.lens.paraxial import focus_thickness
+from dvr_widget.lens.pupil import clipping
 from dvr_widget.lens.zmx_patch import Patch
 
 LEAST_LENSES, LEAST_SHARE, EFL_HELD, SPOT_HELD = 40, 0.9, 0.001, 0.05
-STEPS = (np.arange(48) + 0.5) / 24 - 1
+STEPS = (np.arange(80) + 0.5) / 40 - 1
 GRID = np.array([(x, y) for x in STEPS for y in STEPS if x * x + y * y <= 1]).T
 
 
@@ -49,18 +50,19 @@ class Image:
 def image_of(path: Path) -> Image:
     lens = open_lens(path).lens()
     launcher = find_beam(lens).launcher
-    # As in OpticStudio, only a fixed size can clip.
-    sizes = tuple(s if s.is_fixed else replace(s, semi_diameter=None) for s in lens.surfaces)
     aim, shape = launcher.aim(GRID), (2, len(lens.fields), -1)
     traced = [launcher.trace(aim.launch, wave) for wave in lens.wavelengths]
-    clear = passes(replace(lens, surfaces=sizes), launcher.trace(aim.launch).points)[-1] & (aim.reached == 1)
-    clear = clear.reshape(shape[1:])
+    clear = [
+        (passes(clipping(lens), rays.points)[-1] & (aim.reached == 1)).reshape(shape[1:]) for rays in traced
+    ]
     at = np.concatenate([rays.points[-1, :2].reshape(shape) for rays in traced], axis=2)
     slope = np.concatenate(
         [(rays.direction[:2] / rays.direction[2]).reshape(shape) for rays in traced], axis=2
     )
     power = lens.wavelength_weights if any(lens.wavelength_weights) else [1.0] * len(traced)
-    weight = np.hstack([clear * each for each in power]) * np.isfinite(at + slope).all(0)
+    weight = np.hstack([own * each for own, each in zip(clear, power, strict=True)]) * np.isfinite(
+        at + slope
+    ).all(0)
     lit = weight.any(1)
     weight = weight[lit] / weight[lit].sum(1, keepdims=True)
     at, slope = (np.nan_to_num(each[:, lit]) for each in (at, slope))
@@ -68,7 +70,8 @@ def image_of(path: Path) -> Image:
     a, b, c = ((p * q * weight).sum((0, 2)) for p, q in ((at, at), (at, slope), (slope, slope)))
     shifts = np.linspace((-b / c).min(), (-b / c).max(), 201)[:, None]
     worst = np.sqrt(np.abs(a + 2 * b * shifts + c * shifts**2)).max(1)
-    return Image(float(np.sqrt(a.max())), float(worst.min()), float(shifts[worst.argmin(), 0]), clear.sum(1))
+    shift = float(shifts[worst.argmin(), 0])
+    return Image(float(np.sqrt(a.max())), float(worst.min()), shift, clear[lens.primary].sum(1))
 
 
 def why_passed_over(path: Path) -> str | None:

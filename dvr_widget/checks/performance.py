@@ -8,13 +8,14 @@ import numpy as np
 
 from dvr_widget.checks.first_order import first_order
 from dvr_widget.lens.aiming import Launcher
+from dvr_widget.lens.apertures import passes
 from dvr_widget.lens.family import Bundle
 from dvr_widget.lens.prescription import Lens
-from dvr_widget.lens.pupil import Pupil, find_pupil, launch
+from dvr_widget.lens.pupil import Pupil, clipping, find_pupil, launch
 from dvr_widget.lens.shapes import Array
 from dvr_widget.records import Record
 
-_RINGS, _ARMS = 6, 16
+_RINGS, _ARMS, _ARMS_CLIPPED = 10, 8, 40
 # The launch of the ray from the axis to the top of the pupil.
 MARGINAL = np.array([[0.0], [0.0], [0.0], [1.0]])
 
@@ -81,15 +82,14 @@ class Beam:
         waves, power = np.array(
             [pair for pair in zip(lens.wavelengths, strengths, strict=True) if pair[1] > 0]
         ).T
-        landed = np.concatenate(
-            [
-                self.launcher.trace(aimed.reshape(4, -1), float(w))
-                .points[-1, :2]
-                .reshape(2, *aimed.shape[1:])
-                for w in waves
-            ],
-            axis=2,
-        )
+        solid, landings = clipping(lens), []
+        for wave in waves:
+            # The pupil was found at one wavelength. A ray of another may fall off a rim, and go anywhere.
+            path = self.launcher.trace(aimed.reshape(4, -1), float(wave)).points
+            landings.append(
+                np.where(passes(solid, path)[-1], path[-1, :2], np.nan).reshape(2, len(self.lit), -1)
+            )
+        landed = np.concatenate(landings, axis=2)
         aimed = np.tile(aimed, len(waves))
         wavelength = np.tile(np.repeat(waves, shares.shape[1]), (len(self.lit), 1))
         weights = np.hstack([shares[self.lit] * each for each in power]) * np.isfinite(landed).all(0)
@@ -168,7 +168,7 @@ def measure_performance(lens: Lens, beam: Beam | str | None = None) -> Performan
     beam = beam or find_beam(lens)
     if isinstance(beam, str):
         return known
-    rays, landed = beam.spot_rays(_RINGS, _ARMS)
+    rays, landed = beam.spot_rays(_RINGS, _ARMS if beam.pupil.is_whole else _ARMS_CLIPPED)
     spots = np.full(len(lens.fields), np.nan)
     spots[beam.lit] = np.linalg.norm(rays.about_centroid(*landed), axis=-1)
     ends = beam.launcher.trace(np.hstack([beam.chiefs, MARGINAL]))

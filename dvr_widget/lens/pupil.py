@@ -1,6 +1,7 @@
 """The part of each field's pupil that the apertures let through, and rays that sample it."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 from numpy.polynomial.legendre import leggauss
@@ -11,7 +12,8 @@ from dvr_widget.lens.apertures import passes
 from dvr_widget.lens.prescription import Lens
 from dvr_widget.lens.shapes import Array
 
-_HALF_TURN = 16
+# Arms in half a turn. A clipped pupil has corners, and the worst rays are in them.
+_HALF_TURN, _HALF_TURN_CLIPPED = 16, 96
 _GRID = 21
 _SCAN, _SCANS = 11, 3
 _LEAST_STEP = 1 / 4
@@ -36,6 +38,10 @@ class Pupil:
         return bool(self.angles[-1] < 4)
 
     @property
+    def is_whole(self) -> bool:
+        return bool((self.light > 0.99).all())
+
+    @property
     def light(self) -> Array:
         """The share of each field's pupil that gets through."""
         share: Array = np.trapezoid(self.outer**2 - self.inner**2, self.angles) / self.angles[-1]
@@ -50,21 +56,29 @@ class Pupil:
     def sample(self, rings: int, arms: int) -> tuple[Array, Array]:
         """Return Gaussian-quadrature points `[axis, field, ray]`, and weights that sum to 1 if lit."""
         arms *= 1 if self.is_half else 2
-        angles = (np.arange(arms) + 0.5) * self.angles[-1] / arms
+        # Arms split the open area evenly, so that they crowd towards the far ends of a slit.
+        open_ = self.outer**2 - self.inner**2
+        swept = np.cumsum(np.pad(open_[:, 1:] + open_[:, :-1], ((0, 0), (1, 0))), axis=1)
+        angles = np.array(
+            [np.interp((np.arange(arms) + 0.5) / arms * row[-1], row, self.angles) for row in swept]
+        )
         inner, outer = (
-            np.array([np.interp(angles, self.angles, row) for row in edge])[:, :, None] ** 2
+            np.array([np.interp(at, self.angles, row) for at, row in zip(angles, edge, strict=True)])[
+                :, :, None
+            ]
+            ** 2
             for edge in (self.inner, self.outer)
         )
-        nodes, shares = leggauss(rings)
-        weights = ((outer - inner) * shares).reshape(len(outer), -1)
-        radii = np.sqrt(inner + (outer - inner) * (nodes + 1) / 2)
-        return _points(self.centre, angles, radii), weights / np.maximum(
-            weights.sum(1, keepdims=True), 1e-300
-        )
+        nodes, shares = _legendre(rings)
+        weights = np.outer(self.light > 0, np.tile(shares / 2 / arms, arms))
+        return _points(self.centre, angles, np.sqrt(inner + (outer - inner) * (nodes + 1) / 2)), weights
+
+
+_legendre = cache(leggauss)
 
 
 def _points(centre: Array, angles: Array, radii: Array) -> Array:
-    way = np.array([np.sin(angles), np.cos(angles)])[:, None, :, None]
+    way = np.array([np.sin(angles), np.cos(angles)]).reshape(2, -1, angles.shape[-1], 1)
     return np.reshape(centre[:, :, None, None] + way * radii, (2, len(radii), -1))
 
 
@@ -88,12 +102,15 @@ def find_pupil(lens: Lens) -> tuple[Launcher, Pupil] | None:
     return launcher, pupil
 
 
+def clipping(lens: Lens) -> Lens:
+    """Return the lens with only the sizes that can stop a ray: an automatic one follows the rays."""
+    sizes = (s if s.is_fixed else replace(s, semi_diameter=None) for s in lens.surfaces)
+    return replace(lens, surfaces=tuple(sizes))
+
+
 def _find(launcher: Launcher) -> Pupil:
     lens, count = launcher.lens, len(launcher.lens.fields)
-    # An automatic semi-diameter follows the rays, so it never clips.
-    solid = replace(
-        lens, surfaces=tuple(s if s.is_fixed else replace(s, semi_diameter=None) for s in lens.surfaces)
-    )
+    solid = clipping(lens)
     is_half = not lens.is_tilted and all(s.revolved for s in lens.surfaces)
     is_half = is_half and not any(field.x or field.shift[0] for field in lens.fields)
     turns = 1 if is_half else 2
@@ -106,6 +123,7 @@ def _find(launcher: Launcher) -> Pupil:
     if clear(_points(centre, angles, whole[:, :, None] * [0.0, 1.0])).all():
         return Pupil(centre, angles, 0 * whole, whole, launcher.aimed)
 
+    angles = np.linspace(0, np.pi * turns, _HALF_TURN_CLIPPED * turns + 1)
     steps = np.linspace(-1, 1, _GRID)
     grid = np.array(np.meshgrid([0.0, 0.3, 0.6] if is_half else steps, steps)).reshape(2, -1)
     grid = grid[:, np.hypot(*grid) <= 1]

@@ -67,7 +67,7 @@ class Merit:
         self.emphasis = emphasis
         lens = self.lens = freedom.lens
         is_aspheric = any((s.revolved or FLAT).terms for s in lens.surfaces)
-        is_whole = bool((beam.pupil.light > 0.99).all())
+        is_whole = beam.pupil.is_whole
         rings, arms = 4 if is_aspheric or not is_whole else 3, 3 if is_whole else 4
         # A spot that came out worse than foreseen may have been sampled too thinly.
         self._rays = beam.spot_rays(*((6, 6) if emphasis.spots > 1 else (rings, arms)))[0]
