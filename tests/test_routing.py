@@ -102,14 +102,15 @@ def test_a_finding_on_another_configuration_says_what_was_measured():
     assert "names configuration 2" in routed("too_thin", [1, 2], config=2).summary
 
 
-def test_thin_glass_gets_all_four_levers():
+def test_thin_glass_gets_all_five_levers():
     found = levers("too_thin", [1, 2])
     assert {name: (lever.surface, lever.sign) for name, lever in found.items()} == {
-        "ETGT": (1, ">="), "CTGT": (1, ">="), "CTVA/DMVA": (1, ">="), "CVLT": (1, "<="),
+        "ETGT": (1, ">="), "CTGT": (1, ">="), "CTVA/DMVA": (1, ">="), "MXDT": (1, "<="), "CVLT": (1, "<="),
     }  # fmt: skip
     assert found["ETGT"].target == 1.1
     assert found["CTGT"].target == pytest.approx(1.1 + 30 - 800**0.5, abs=1e-3)
     assert found["CTVA/DMVA"].target == pytest.approx(found["CTGT"].target / 20, abs=1e-4)
+    assert found["MXDT"].target == pytest.approx(20 / found["CTGT"].target, abs=3e-3)
     assert {lever.basis for lever in levers("too_thin", [4, 5]).values()} == {"suggestion"}
 
 
@@ -132,6 +133,8 @@ def test_obeying_a_lever_clears_the_floor(r1, r2, thickness, is_mirrored, unit):
             now, mended = sign * thickness, lens(lever.target, radii)
         elif lever.operand == "CTVA/DMVA":
             now, mended = sign * thickness / 20, lens(lever.target * 20, radii)
+        elif lever.operand == "MXDT":
+            now, mended = 20 / thickness, lens(20 / lever.target, radii)
         elif lever.operand.startswith("CV"):
             now, mended = (
                 1 / radii[lever.surface],
