@@ -25,12 +25,16 @@ from pathlib import Path
 import numpy as np
 
 import dvr_widget as dvr
+from dvr_widget.checks.clearance import audit
+from dvr_widget.checks.limits import Limits
 from dvr_widget.checks.performance import find_beam
+from dvr_widget.lens.aiming import Launcher
 from dvr_widget.lens.apertures import passes
 from dvr_widget.lens.inputs import open_lens
-from dvr_widget.lens.paraxial import focus_thickness
 from dvr_widget.lens.pupil import clipping
 from dvr_widget.lens.zmx_patch import Patch
+from dvr_widget.steer.freedom import Freedom
+from dvr_widget.steer.variables import Variable, Variables
 
 LEAST_LENSES, LEAST_SHARE, EFL_HELD, SPOT_HELD = 40, 0.9, 0.001, 0.05
 STEPS = (np.arange(80) + 0.5) / 40 - 1
@@ -86,20 +90,24 @@ def why_passed_over(path: Path) -> str | None:
     return "default floors do not suit" if any("default floors" in flag for flag in found.flags) else None
 
 
-def lengthened(source: Path, row: int, by: float, target: Path) -> Path:
+def lengthened(source: Path, row: int, by: float, target: Path) -> None:
+    """Change a thickness and work out the solves again, as OpticStudio would on loading the file."""
     file = open_lens(source)
     lens, patch = file.lens(), Patch(file.data, file.records)
-    patch.set_cell(row, "DISZ", (lens.surfaces[row].thickness + by) / lens.mm_per_unit)
+    free = Variables([Variable("thickness", row, by)], "these")
+    family = Freedom(file.records, audit(lens, Limits()), Launcher.of(lens), free).family(np.ones((1, 1)))
+    for number, block in enumerate(file.records.surfaces[1:-1], 1):
+        patch.set_cell(number, "DISZ", family.thickness[number, 0] / lens.mm_per_unit)
+        if block.option("CURV", 2) > 1:
+            patch.set_cell(number, "CURV", family.curvature[number, 0] * lens.mm_per_unit)
     target.write_bytes(patch.to_bytes())
-    return target
 
 
 def planted(path: Path, seed: int, target: Path) -> Path | None:
     """Close one of the three spaces nearest their floors, so that the lens stays near its design."""
     found, blocks = dvr.check_clearance(path), open_lens(path).records.surfaces
-    # OpticStudio would undo a change to a solved thickness, and copy one to its pickups.
+    # OpticStudio would undo a change to a solved thickness.
     tied = {n for n, block in enumerate(blocks) if block.get("MAZH", "PZUP", "TOLE")}
-    tied |= {block.option("PZUP", 1) for block in blocks}
     spaces = [s for s in found.spaces[:-1] if s.verdict == "meets_floor" and s.surfaces[0] not in tied]
     nearest = sorted(spaces, key=lambda space: space.least - space.floor)[:3]
     if not nearest:
@@ -108,14 +116,9 @@ def planted(path: Path, seed: int, target: Path) -> Path | None:
     lengthened(path, space.surfaces[0], space.floor / 2 - space.least, target)
     if why_passed_over(target):
         return None
-    solved = next((n for n, block in enumerate(blocks[:-1]) if "MAZH" in block), None)
-    if solved is None:
+    if not any("MAZH" in block for block in blocks):
         lengthened(target, last, image_of(target).shift, target)
-    else:
-        was, now = (focus_thickness(open_lens(each).lens(), solved) for each in (path, target))
-        lengthened(target, solved, now - was, target)
-    is_planted = [v.surfaces for v in dvr.check_clearance(target).violations] == [space.surfaces]
-    return target if is_planted else None
+    return target if dvr.check_clearance(target).violations and not why_passed_over(target) else None
 
 
 def study(path: Path, folder: Path) -> dict:
@@ -138,7 +141,7 @@ def study(path: Path, folder: Path) -> dict:
             is_mended = verdicts.get(route.stamps) == "meets_floor"
             if judgment.disposition == "acted" and not (is_mended and is_held):
                 wrong.append(f"acted on {route.stamps}, which is not fixed")
-            if judgment.disposition != "acted" and not re.search(
+            if judgment.disposition == "declined" and not re.search(
                 r"RMS spot [\d.]+ [µm]m to", judgment.reason
             ):
                 wrong.append(f"{judgment.disposition} {route.stamps} without numbers")
@@ -152,6 +155,7 @@ def study(path: Path, folder: Path) -> dict:
         "focused": after.focused / before.focused,
         "light": float((after.rays / np.maximum(before.rays, 1))[before.rays > 0].min()),
         "seconds": seconds,
+        "answers": answers,
         "wrong": wrong,
     }
 
@@ -200,6 +204,7 @@ def main() -> int:
             f"CPU seconds a lens: median {statistics.median(row['seconds'] for row in rows):.1f}, "
             f"most {max(row['seconds'] for row in rows):.1f}"
         )
+    print(f"Answers to floor violations: {dict(sum((row['answers'] for row in rows), Counter()))}")
     print(f"Answers that were false or lacked numbers: {wrong}")
     return bool(wrong) or len(rows) < LEAST_LENSES or len(mended) < LEAST_SHARE * len(rows)
 

@@ -119,6 +119,11 @@ def test_an_edge_lever_does_not_claim_to_mend_a_centre():
     assert (waisted[-1].operand, waisted[-1].basis) == ("ETGT", "suggestion")
 
 
+def test_no_suggestion_takes_a_centre_under_its_floor():
+    assert levers(LENS, "looks_generous", [2, 3]) == ()
+    assert [lever.target for lever in levers(LENS, "too_thick", [3, 4], min_glass=4)] == [4.4]
+
+
 def test_a_lever_for_a_thin_blank_clears_the_shop_rule():
     def steep(thickness):
         return zmx(face(12, thickness, 1.5), face(None, 20))

@@ -204,14 +204,14 @@ def thin(audit: Audit, space: Space) -> list[Lever]:
         return []
     ceiling, surfaces, now = space.ceiling, space.surfaces, space.center
     if ceiling and ceiling.is_exceeded:
-        make, surfaces, now, aim = (
-            _Maker(audit.lens, "ceiling", space.surfaces),
-            ceiling.surfaces,
-            ceiling.value,
-            ceiling.limit * _PAST_CEILING,
-        )
+        surfaces, now = ceiling.surfaces, ceiling.value
+        make, aim = _Maker(audit.lens, "ceiling", space.surfaces), ceiling.limit * _PAST_CEILING
+        aim = max(aim, min(ceiling.limit, space.floor or 0.0)) if surfaces == space.surfaces else aim
     else:
-        make, aim = _Maker(audit.lens, "suggestion", space.surfaces), now * _THINNER
+        make = _Maker(audit.lens, "suggestion", space.surfaces)
+        # No suggestion takes a centre under its floor.
+        if (aim := max(now * _THINNER, floor_aim(space.floor or 0.0))) >= now:
+            return []
     text = f"Take the centre of {space.kind} {span(surfaces)} from {mm(now)} to {mm(aim)}"
     if space.least is not None and space.floor is not None and space.least - (now - aim) < space.floor:
         text += ", with new curves, or it will break its floor"

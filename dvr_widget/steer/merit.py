@@ -31,6 +31,8 @@ _DAMPING_FLAGGED = 0.02
 # A soft bound settles a little short, so it is aimed this share of its size further.
 _OVERSHOOT = 0.03
 _TARGET_OVERSHOOT = 5e-4
+_TOP_AND_BOTTOM = np.array([[0.0, 0.0], [1.0, -1.0]])
+_MOST_LOST = 0.1
 _NUDGE = 1e-7
 _MOST_STEPS = 60
 _SETTLED = 1e-3
@@ -72,15 +74,14 @@ class Merit:
         # A spot that came out worse than foreseen may have been sampled too thinly.
         self._rays = beam.spot_rays(*((6, 6) if emphasis.spots > 1 else (rings, arms)))[0]
         rim = sizes.beam.pupil.rim
-        rim = launch(beam.launcher, rim[:, :, :: rim.shape[2] // (2 if beam.pupil.is_half else 4)])
-        watched = np.hstack(
-            [rim[:, np.isfinite(beam.launcher.trace(rim).points[-1, 0])], MARGINAL, beam.chiefs]
+        passed = self._traceable(rim[:, :, :: rim.shape[2] // (2 if beam.pupil.is_half else 4)])
+        # An automatic size follows the top and bottom of the whole pupil, whether they get through or not.
+        whole = (
+            self._traceable(_TOP_AND_BOTTOM) if sizes.is_automatic.any() and not is_whole else passed[:, :0]
         )
-        self._bundle, self._watched, self._chiefs = (
-            beam.bundle(self._rays, watched),
-            watched.shape[1],
-            len(beam.lit),
-        )
+        watched = np.hstack([whole, passed, MARGINAL, beam.chiefs])
+        self._bundle = beam.bundle(self._rays, watched)
+        self._watched, self._unclipped, self._chiefs = watched.shape[1], whole.shape[1], len(beam.lit)
         spots = np.array([now.spots[field] or 0.0 for field in beam.lit])
         worst = max(spots.max(), 1e-5)
         # The worst field is the one that is judged, so it counts for more.
@@ -109,15 +110,30 @@ class Merit:
             return max(value / 3, 0.01 / size)
         return max(min(value, 0.2 * size + 0.05 * value), 0.01 * size)
 
+    def _traceable(self, points: Array) -> Array:
+        rays = launch(self.beam.launcher, points)
+        return rays[:, np.isfinite(self.beam.launcher.trace(rays).points[-1, 0])]
+
     def _footprint(self, traced: Traced) -> Array:
-        return np.asarray(np.fmax.reduce(traced.heights[:, :, : -self._chiefs - 1], axis=2, initial=1e-9))
+        heights = traced.heights[:, :, : -self._chiefs - 1]
+        every, passed = (
+            np.fmax.reduce(heights[:, :, n:], axis=2, initial=1e-9) for n in (0, self._unclipped)
+        )
+        return np.where(self.sizes.is_automatic[:, None], every, passed)
+
+    def _errors(self, traced: Traced) -> Array:
+        """A few rays may fail on the way, or a pupil that ends where rays fail would block every step."""
+        is_lost = np.isnan(traced.y)
+        is_lost &= is_lost.mean(1, keepdims=True) <= _MOST_LOST
+        x, y = np.where(is_lost, self._start.x, traced.x), np.where(is_lost, self._start.y, traced.y)
+        return self._rays.about_centroid(x, y)
 
     def residuals(self, steps: Array) -> Array:
         """Take `[variable, member]` to `[residual, member]`."""
         family, first, start = self.freedom.family(steps), self.now, self._start
         heights, angles = family.paraxial(self.beam.launcher.model.indices)
         traced = family.trace(self._bundle, heights, self._watched)
-        errors = self._rays.about_centroid(traced.x, traced.y)
+        errors = self._errors(traced)
         footprint = self._footprint(traced)
         followed = family.size * footprint / self._footprint(start)
         if not self.sizes.may_shrink:

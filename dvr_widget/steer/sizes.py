@@ -30,7 +30,7 @@ class Sizes:
         is_fixed = np.array([s.is_fixed for s in self.lens.surfaces])
         self.is_roomy = is_fixed & ~(self._size < self._footprint * _SNUG)
         traced = np.array(traced_semi_diameters(self.lens), dtype=float)
-        self._is_automatic = ~is_fixed & (np.abs(traced - self._size) <= _STALE * traced)
+        self.is_automatic = ~is_fixed & (np.abs(traced - self._size) <= _STALE * traced)
         # One configuration cannot tell how much of a shared size another needs.
         self.may_shrink = self.lens.n_configs == 1
         self._pickups = [
@@ -71,9 +71,9 @@ class Sizes:
             return {}
         footprint = self.footprint(launcher)
         size = self._followed(self._size, footprint, self.is_roomy)
-        if self._is_automatic.any():
+        if self.is_automatic.any():
             traced = np.array(traced_semi_diameters(changed), dtype=float)
-            size = np.where(self._is_automatic & np.isfinite(traced), traced, size)
+            size = np.where(self.is_automatic & np.isfinite(traced), traced, size)
         size = self.picked_up(size)
         size[stop] = stop_size or size[stop]
         clear = np.array([block.value("CLAP", 2) for block in self.zmx.surfaces]) * lens.mm_per_unit

@@ -128,7 +128,7 @@ def _suffers(target: Target, before: Performance, after: Performance) -> bool:
     if was is None:
         return False
     # A target that was already missed suffers only if it is missed by more.
-    return now is None or now > (was + TOLERANCE * abs(target.value) if was else 0.0)
+    return now is None or now > (was + TOLERANCE * (abs(target.value) + was) if was else 0.0)
 
 
 def harm(before: State, after: State) -> list[str]:
