@@ -56,7 +56,7 @@ def ours(file: LensFile, limits: Limits = LIMITS) -> State:
     start = State(file, audit(file.lens(), limits))
     glass = next(space for space in start.audit.clearance.spaces if space.kind == "glass")
     lever = Bound("centre", *glass.surfaces, True, glass.center * THICKER)
-    return Optimiser(start, threading.Event()).run([lever])[0]
+    return Optimiser(start, threading.Event()).run([lever]).state
 
 
 def flagged(file: LensFile) -> LensFile:

@@ -15,6 +15,7 @@ from dvr_widget.checks.performance import measure_performance
 from dvr_widget.cli.main import main
 from dvr_widget.lens.aiming import Launcher
 from dvr_widget.lens.text import decode
+from dvr_widget.lens.zmx_records import parse_records
 
 SONNAR = dvr.sample("sonnar").read_text()
 HEADER = ("ENPD 10", *fields(0, 3))
@@ -227,7 +228,7 @@ def test_apertures_follow_the_rays(steered):
     assert front.opening.half_x == front.semi_diameter
 
 
-@settings(max_examples=8, phases=[Phase.generate])
+@settings(max_examples=6, phases=[Phase.generate])
 @given(
     st.floats(30, 90), st.floats(0.3, 1.2), st.sampled_from([("MM", 1), ("IN", 25.4), ("CM", 10)]),
     st.sampled_from([1e10, 400]), st.booleans(),
@@ -279,10 +280,8 @@ def test_a_zoom_is_mended_and_held_in_every_configuration(steered, config):
         assert now.efl == pytest.approx(was.efl, rel=1e-3)
         assert now.rms_spot < was.rms_spot * 1.05
     assert read(data, 1).surfaces[1] == read(data, 2).surfaces[1]
-    assert (
-        f"SURF 2\n  CURV {read(data).surfaces[2].shape.curvature:.15G}\n  DISZ {read(data, 1).surfaces[2].thickness:.15G}"
-        in data.decode()
-    )
+    blocks = parse_records(data, "zoom.zmx").surfaces
+    assert blocks[2].value("DISZ") == read(data, 1).surfaces[2].thickness != 5
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,7 @@ class Pupil:
             for edge in (self.inner, self.outer)
         )
         nodes, shares = _legendre(rings)
-        weights = np.outer(self.light > 0, np.tile(shares / 2 / arms, arms))
+        weights = np.outer(np.sign(self.light), np.tile(shares / 2 / arms, arms))
         return _points(self.centre, angles, np.sqrt(inner + (outer - inner) * (nodes + 1) / 2)), weights
 
 

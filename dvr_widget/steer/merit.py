@@ -112,7 +112,7 @@ class Merit:
 
     def _traceable(self, points: Array) -> Array:
         rays = launch(self.beam.launcher, points)
-        return rays[:, np.isfinite(self.beam.launcher.trace(rays).points[-1, 0])]
+        return rays.compress(np.isfinite(self.beam.launcher.trace(rays).points[-1, 0]), axis=1)
 
     def _footprint(self, traced: Traced) -> Array:
         heights = traced.heights[:, :, : -self._chiefs - 1]
@@ -164,8 +164,9 @@ class Merit:
             held.append((slope / self.beam.launcher.model.axial.angles[-1] - 1) * _IMAGE_HEIGHT)
         if self.beam.launcher.aimed:
             # Rays follow the paraxial pupil only, so the real one must not stray far from it within a round.
+            # Straying is also what breaks a floor unforeseen, so this firms up faster than the bounds do.
             drift = (traced.at_stop - start.at_stop)[:, chiefs].T
-            held.append(drift / abs(self.beam.launcher.stop_radius[1, 0]) * _PUPIL)
+            held.append(drift / abs(self.beam.launcher.stop_radius[1, 0]) * _PUPIL * self.emphasis.bounds**2)
         if not self.freedom.is_flagged:
             stated = {target.quantity for target in self.targets}
             lengths = (name for name in ("total_track", "back_focus") if name not in stated)

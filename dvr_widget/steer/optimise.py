@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,7 @@ from dvr_widget.steer.state import Place, State, costs, harm, unmended
 from dvr_widget.steer.variables import Variables, cannot_optimise, choose_variables
 from dvr_widget.steer.writing import rewritten
 
-_MOST_ROUNDS = 6
+_MOST_ROUNDS = 7
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,16 @@ class _Score(NamedTuple):
     spot: float
 
 
+@dataclass(frozen=True)
+class Result:
+    """A lens, and all that is needed to make the same rounds again."""
+
+    state: State
+    variables: Variables
+    held: Sequence[Sequence[Target]]
+    rounds: tuple[Emphasis, ...] = ()
+
+
 class Optimiser:
     """One lens made ready for any number of runs. It refuses a lens that it could not treat faithfully."""
 
@@ -70,45 +80,55 @@ class Optimiser:
         self.start, self._cancel = start, cancel
         self._configs = [_Config.of(*pair) for pair in zip(start.configs, start.targets, strict=True)]
 
-    def variables(self, bounds: Sequence[Bound]) -> Variables:
-        return choose_variables(self.start.file.records, [each.audit for each in self.start.configs], bounds)
-
     def run(
         self,
         bounds: Sequence[Bound],
         left_alone: Collection[Place] = (),
         progress: Callable[[int], None] = lambda _: None,
-        least_rounds: int = 1,
-        variables: Variables | None = None,
-    ) -> tuple[State, int]:
-        """Return the best lens found with the floors, the targets and `bounds`, and the rounds that it took.
+    ) -> Result:
+        """Return the best lens found with the floors, the targets and `bounds`.
 
         `bounds` are on the first configuration. Spaces `left_alone` may stay under their floors.
         """
-        variables = variables or self.variables(bounds)
-        everything = [[*floors(each.start.audit, left_alone), *each.guards] for each in self._configs]
+        audits = [each.audit for each in self.start.configs]
+        variables = choose_variables(self.start.file.records, audits, bounds)
+        everything = self._standing_bounds(left_alone)
         everything[0] += bounds
         chased, settled = ([each.held(is_chasing) for each in self._configs] for is_chasing in (True, False))
-        tried: list[tuple[_Score, State]] = []
+        tried: list[tuple[_Score, Result]] = []
         # A target that is out of reach spoils the lens, and the lever would get the blame.
         for held in [chased] if chased == settled else [chased, settled]:
-            state, emphasis = self.start, Emphasis()
-            for rounds in range(1, _MOST_ROUNDS + 1):
+            result, emphasis = Result(self.start, variables, held), Emphasis()
+            for _ in range(_MOST_ROUNDS):
                 progress(len(tried) + 1)
-                if (result := self._round(state, variables, everything, held, emphasis)) is None:
+                if (further := self._round(result, everything, emphasis)) is None:
                     break
-                state, score = result, self._score(result, bounds, left_alone)
-                tried.append((score, state))
-                is_short = score.lost or (score.missed and held is chased)
-                if not (score.broken or is_short) and rounds >= least_rounds:
+                result, score = further, self._score(further.state, bounds, left_alone)
+                tried.append((score, result))
+                if score.broken:
+                    emphasis = Emphasis(emphasis.bounds * 3, emphasis.spots)
+                elif score.lost or (score.missed and held is chased):
+                    emphasis = Emphasis(emphasis.bounds * 1.5, emphasis.spots * 1.5)
+                else:
                     break
-                firmer = 2.5 if score.broken else 1.5 if is_short else 1
-                emphasis = Emphasis(emphasis.bounds * firmer, emphasis.spots * (1.5 if is_short else 1))
             if any(not (score.broken or score.lost) for score, _ in tried):
                 break
         if not tried:
             raise cannot_optimise("rays fail in it as soon as its solves are worked out")
-        return min(tried, key=lambda each: each[0])[1], min(len(tried), _MOST_ROUNDS)
+        return min(tried, key=lambda each: each[0])[1]
+
+    def without_bounds(
+        self, run: Result, left_alone: Collection[Place], progress: Callable[[int], None]
+    ) -> State:
+        """Make a run's rounds again, with its variables and weights, so that only its bounds differ."""
+        result, standing = Result(self.start, run.variables, run.held), self._standing_bounds(left_alone)
+        for number, emphasis in enumerate(run.rounds, 1):
+            progress(number)
+            result = self._round(result, standing, emphasis) or result
+        return result.state
+
+    def _standing_bounds(self, left_alone: Collection[Place]) -> list[list[Bound]]:
+        return [[*floors(each.start.audit, left_alone), *each.guards] for each in self._configs]
 
     def _score(self, state: State, bounds: Sequence[Bound], left_alone: Collection[Place]) -> _Score:
         found = measured(bounds, state.audit.lens)
@@ -125,22 +145,18 @@ class Optimiser:
             spot=sum(each.performance.rms_spot or np.inf for each in state.configs),
         )
 
-    def _round(
-        self,
-        state: State,
-        variables: Variables,
-        bounds: Sequence[Sequence[Bound]],
-        held: Sequence[Sequence[Target]],
-        emphasis: Emphasis,
-    ) -> State | None:
+    def _round(self, last: Result, bounds: Sequence[Sequence[Bound]], emphasis: Emphasis) -> Result | None:
         merits = []
-        for config, now, own, targets in zip(self._configs, state.configs, bounds, held, strict=True):
+        for config, now, own, targets in zip(
+            self._configs, last.state.configs, bounds, last.held, strict=True
+        ):
             if not isinstance(now.beam, Beam):
                 return None
-            freedom = Freedom(now.file.records, now.audit, now.beam.launcher, variables)
+            freedom = Freedom(now.file.records, now.audit, now.beam.launcher, last.variables)
             merits.append(Merit(freedom, now.beam, now.performance, config.sizes, own, targets, emphasis))
-        step = minimise(merits, variables, self._cancel)
+        step = minimise(merits, last.variables, self._cancel)
         if step is None:
             return None
         families = [merit.freedom.family(step[merit.freedom.columns, None]) for merit in merits]
-        return self.start.becoming(rewritten(self.start.file, [c.sizes for c in self._configs], families))
+        data = rewritten(self.start.file, [each.sizes for each in self._configs], families)
+        return replace(last, state=self.start.becoming(data), rounds=(*last.rounds, emphasis))

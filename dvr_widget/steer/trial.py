@@ -86,12 +86,11 @@ def run_trial(
     progress("Finding the rays that get through")
     optimiser, lens = Optimiser(start, cancel), start.audit.lens
     bounds = [bound_of(lever, lens) for lever in levers]
-    variables, places = optimiser.variables(bounds), list(dict.fromkeys(lever.place for lever in levers))
-    result, rounds = optimiser.run(bounds, progress=lambda n: progress(f"With the lever, round {n}"))
+    places = list(dict.fromkeys(lever.place for lever in levers))
+    run = optimiser.run(bounds, progress=lambda n: progress(f"With the lever, round {n}"))
     # Were their floors to mend the lever's places anyway, its cost would hide in this run too.
-    control, _ = optimiser.run(
-        [], places, lambda n: progress(f"Without the lever, round {n}"), rounds, variables
-    )
+    control = optimiser.without_bounds(run, places, lambda n: progress(f"Without the lever, round {n}"))
+    result = run.state
     lost, harmed = costs(start, result), harm(start, result)
 
     states: States = (start, control, result)
@@ -120,7 +119,7 @@ def run_trial(
         {
             **identity,
             "levers": list(levers),
-            "variables": f"{variables}{_blind_spots(start)}",
+            "variables": f"{run.variables}{_blind_spots(start)}",
             "before": start.performance,
             "without_lever": control.performance,
             "after": result.performance,

@@ -146,7 +146,7 @@ def _attempt(optimiser: Optimiser, findings: list[Route], left_alone: set[Place]
     start = optimiser.start
     levers = _levers(start, findings)
     bounds = [bound_of(lever, start.audit.lens) for lever in levers.values() if lever]
-    result, _ = optimiser.run(bounds, left_alone)
+    result = optimiser.run(bounds, left_alone).state
     objections = [*costs(start, result), *harm(start, result)]
 
     def is_fixed(finding: Route) -> bool:
