@@ -1,6 +1,6 @@
 """How often the unattended steer mends a lens that is under a floor.
 
-Usage: python benchmarks/steer.py FOLDER_OF_LENSES [--lenses 60] [--seed 1]
+Usage: python benchmarks/steer.py FOLDER_OF_LENSES [--lenses N] [--seed 1]
 
 The files are shuffled with the seed and taken in turn. One is passed over only for what can be seen before
 steering: several configurations, a fold, no spot to measure, or a size that the default floors do not suit.
@@ -163,7 +163,7 @@ def study(path: Path, folder: Path) -> dict:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--lenses", type=int, default=60)
+    parser.add_argument("--lenses", type=int, help="stop after this many; default: all")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     paths = sorted(path for path in options.folder.rglob("*") if path.suffix.lower() == ".zmx")

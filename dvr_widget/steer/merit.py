@@ -29,7 +29,7 @@ _DAMPING = 0.7
 # A designer who flags variables means them to move.
 _DAMPING_FLAGGED = 0.02
 # A soft bound settles a little short, so it is aimed this share of its size further.
-_OVERSHOOT = 0.03
+_OVERSHOOT, _MOST_ROOM = 0.03, 4
 _TARGET_OVERSHOOT = 5e-4
 _TOP_AND_BOTTOM = np.array([[0.0, 0.0], [1.0, -1.0]])
 _MOST_LOST = 0.1
@@ -93,9 +93,11 @@ class Merit:
         self._gauge = Gauge(bounds)
         self._side = np.array([1.0 if bound.at_least else -1.0 for bound in bounds])[:, None]
         self._scale = np.array([self._scale_of(bound, start) for bound in bounds])[:, None]
-        self._aim = (
-            np.array([bound.value for bound in bounds])[:, None] + self._side * self._scale * _OVERSHOOT
-        )
+        values = np.array([bound.value for bound in bounds])[:, None]
+        # One that an earlier round left broken was misjudged, so it is given more room.
+        is_broken = (values - self._gauge.read(start)) * self._side > 0
+        room = np.where(is_broken, min(emphasis.bounds / emphasis.spots, _MOST_ROOM), 1)
+        self._aim = values + self._side * self._scale * _OVERSHOOT * room
         self._start = start.trace(self._bundle, start.paraxial(beam.launcher.model.indices)[0], self._watched)
 
     @staticmethod
@@ -112,14 +114,18 @@ class Merit:
 
     def _traceable(self, points: Array) -> Array:
         rays = launch(self.beam.launcher, points)
-        return rays.compress(np.isfinite(self.beam.launcher.trace(rays).points[-1, 0]), axis=1)
+        return rays[:, np.isfinite(self.beam.launcher.trace(rays).points[-1, 0])]
 
     def _footprint(self, traced: Traced) -> Array:
         heights = traced.heights[:, :, : -self._chiefs - 1]
         every, passed = (
             np.fmax.reduce(heights[:, :, n:], axis=2, initial=1e-9) for n in (0, self._unclipped)
         )
-        return np.where(self.sizes.is_automatic[:, None], every, passed)
+        return np.asarray(np.where(self.sizes.is_automatic[:, None], every, passed))
+
+    def _shortfall(self, family: Family) -> Array:
+        short: Array = np.maximum((self._aim - self._gauge.read(family)) * self._side / self._scale, 0)
+        return short
 
     def _errors(self, traced: Traced) -> Array:
         """A few rays may fail on the way, or a pupil that ends where rays fail would block every step."""
@@ -136,12 +142,12 @@ class Merit:
         errors = self._errors(traced)
         footprint = self._footprint(traced)
         followed = family.size * footprint / self._footprint(start)
-        if not self.sizes.may_shrink:
-            followed = np.fmax(followed, family.size)
+        # A size that other configurations share may not follow this one's rays, so both cases must hold.
+        unmoved = self._shortfall(family) if self.lens.n_configs > 1 else 0.0
         family.size = self.sizes.picked_up(
             np.where(self.sizes.is_roomy[:, None], np.fmax(family.size, footprint), followed)
         )
-        shortfall = (self._aim - self._gauge.read(family)) * self._side / self._scale
+        shortfall = np.maximum(self._shortfall(family), unmoved)
 
         chiefs = slice(-self._chiefs, None)
         zoom = -1 / angles[-1, 0] / first.efl if first.efl else np.ones(steps.shape[1])
@@ -149,7 +155,7 @@ class Merit:
         values = self._values(family, traced, zoom, image)
         parts = [
             (errors * self._gain).reshape(steps.shape[1], -1).T,
-            np.maximum(shortfall, 0) * _BOUND * self.emphasis.bounds,
+            shortfall * _BOUND * self.emphasis.bounds,
             *(
                 self._pull(target, values[target.quantity])
                 for target in self.targets

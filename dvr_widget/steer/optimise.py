@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -93,7 +94,10 @@ class Optimiser:
         audits = [each.audit for each in self.start.configs]
         variables = choose_variables(self.start.file.records, audits, bounds)
         everything = self._standing_bounds(left_alone)
-        everything[0] += bounds
+        # A space that does not zoom takes its size from whichever configuration needs most, so all hold it.
+        first = measured(bounds, audits[0].lens)
+        for own, audit in zip(everything, audits, strict=True):
+            own += compress(bounds, np.isclose(measured(bounds, audit.lens), first, equal_nan=True))
         chased, settled = ([each.held(is_chasing) for each in self._configs] for is_chasing in (True, False))
         tried: list[tuple[_Score, Result]] = []
         # A target that is out of reach spoils the lens, and the lever would get the blame.

@@ -31,8 +31,6 @@ class Sizes:
         self.is_roomy = is_fixed & ~(self._size < self._footprint * _SNUG)
         traced = np.array(traced_semi_diameters(self.lens), dtype=float)
         self.is_automatic = ~is_fixed & (np.abs(traced - self._size) <= _STALE * traced)
-        # One configuration cannot tell how much of a shared size another needs.
-        self.may_shrink = self.lens.n_configs == 1
         self._pickups = [
             (number, line.option(3), line.value(5, 1.0) or 1.0)
             for number, block in enumerate(zmx.surfaces)
