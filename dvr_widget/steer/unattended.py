@@ -31,6 +31,7 @@ class _Attempt:
     """
 
     levers: dict[Place, Lever | None]
+    variables: str
     result: State
     fixed: list[Route]
     objections: list[str]
@@ -146,7 +147,8 @@ def _attempt(optimiser: Optimiser, findings: list[Route], left_alone: set[Place]
     start = optimiser.start
     levers = _levers(start, findings)
     bounds = [bound_of(lever, start.audit.lens) for lever in levers.values() if lever]
-    result = optimiser.run(bounds, left_alone).state
+    run = optimiser.run(bounds, left_alone)
+    result = run.state
     objections = [*costs(start, result), *harm(start, result)]
 
     def is_fixed(finding: Route) -> bool:
@@ -154,7 +156,8 @@ def _attempt(optimiser: Optimiser, findings: list[Route], left_alone: set[Place]
             return all(map(result.is_sound, _own_levers(start, finding)))
         return all(is_obeyed(lever, result.audit.lens) for lever in _own_levers(start, finding).values())
 
-    return _Attempt(levers, result, [] if objections else list(filter(is_fixed, findings)), objections)
+    fixed = [] if objections else list(filter(is_fixed, findings))
+    return _Attempt(levers, str(run.variables), result, fixed, objections)
 
 
 def _after_trying(start: State, finding: Route, attempt: _Attempt, is_fixed: bool) -> Answer:
@@ -169,7 +172,7 @@ def _after_trying(start: State, finding: Route, attempt: _Attempt, is_fixed: boo
     elif finding in attempt.fixed:
         why = "It was met only in a lens that mends fewer floors than the one that was kept."
     else:
-        why = "The limit was not met."
+        why = f"The limit was not met. {attempt.variables}"
     return Answer(finding, "declined", f"Tried and not kept. {why} {limits} The trial gave: {numbers}")
 
 
