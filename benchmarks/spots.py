@@ -1,6 +1,6 @@
 """Spot sizes and sensitivities against Optiland's tracer, over lenses drawn at random.
 
-Usage: python benchmarks/spots.py FOLDER_OF_LENSES [--lenses 20]
+Usage: python benchmarks/spots.py FOLDER_OF_LENSES [--lenses 30]
 Install the peer with: pip install ".[test,optiland]"
 
 Optiland traces a square grid of rays through the same prescription, as in the tests, so lenses with
@@ -32,7 +32,7 @@ AGREEMENT = 0.02
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--lenses", type=int, default=20)
+    parser.add_argument("--lenses", type=int, default=30)
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     paths = sorted(path for path in options.folder.rglob("*") if path.suffix.lower() == ".zmx")

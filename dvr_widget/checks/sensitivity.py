@@ -19,7 +19,7 @@ RADIUS = 0.001
 # A fringe is half a wave of the helium-neon line. A flat has no radius, so it gets fringes of power.
 FRINGE = 632.8e-6 / 2
 IRREGULARITY, FLATNESS = 0.5, 3.0
-_RINGS, _ARMS, _ARMS_CLIPPED = 6, 6, 20
+_RINGS, _RINGS_ASPHERIC, _ARMS, _ARMS_CLIPPED = 6, 16, 6, 20
 # Arrays of about this many rays stay in the processor's cache.
 _RAYS_AT_ONCE = 12_000
 
@@ -106,7 +106,8 @@ def _errors(lens: Lens, faces: tuple[int, int]) -> list[tuple[Error, int]]:
 def _refocused_spots(beam: Beam, errors: list[tuple[Error, int]]) -> Array:
     """Return the nominal spot, then each error's spot for one sign and for the other."""
     lens = beam.launcher.lens
-    rays = beam.spot_rays(_RINGS, _ARMS if beam.pupil.is_whole else _ARMS_CLIPPED)[0]
+    rings = _RINGS_ASPHERIC if any(s.revolved and s.revolved.terms for s in lens.surfaces) else _RINGS
+    rays = beam.spot_rays(rings, _ARMS if beam.pupil.is_whole else _ARMS_CLIPPED)[0]
     bundle = beam.bundle(rays)
     shares = np.array([max(lens.fields[field].weight, 0.0) for field in beam.lit])
     shares = np.sqrt(shares / shares.sum() if shares.any() else np.full(len(shares), 1 / len(shares)))[
