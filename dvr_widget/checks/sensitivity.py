@@ -19,7 +19,8 @@ RADIUS = 0.001
 # A fringe is half a wave of the helium-neon line. A flat has no radius, so it gets fringes of power.
 FRINGE = 632.8e-6 / 2
 IRREGULARITY, FLATNESS = 0.5, 3.0
-_RINGS, _RINGS_ASPHERIC, _ARMS, _ARMS_CLIPPED = 6, 16, 6, 20
+# Rings and arms. Near the edge of a clipped pupil, and on an asphere, aberrations grow fast.
+_SMOOTH, _STEEP = (6, 6), (16, 20)
 # Arrays of about this many rays stay in the processor's cache.
 _RAYS_AT_ONCE = 12_000
 
@@ -106,8 +107,8 @@ def _errors(lens: Lens, faces: tuple[int, int]) -> list[tuple[Error, int]]:
 def _refocused_spots(beam: Beam, errors: list[tuple[Error, int]]) -> Array:
     """Return the nominal spot, then each error's spot for one sign and for the other."""
     lens = beam.launcher.lens
-    rings = _RINGS_ASPHERIC if any(s.revolved and s.revolved.terms for s in lens.surfaces) else _RINGS
-    rays = beam.spot_rays(rings, _ARMS if beam.pupil.is_whole else _ARMS_CLIPPED)[0]
+    is_smooth = beam.pupil.is_whole and not any(s.revolved and s.revolved.terms for s in lens.surfaces)
+    rays = beam.spot_rays(*(_SMOOTH if is_smooth else _STEEP))[0]
     bundle = beam.bundle(rays)
     shares = np.array([max(lens.fields[field].weight, 0.0) for field in beam.lit])
     shares = np.sqrt(shares / shares.sum() if shares.any() else np.full(len(shares), 1 / len(shares)))[
