@@ -440,10 +440,10 @@ def test_the_commands(ws, screened, capsys, tmp_path):
     edge, gap = screened(SONNAR)
     assert "NOT MET" in run("targets", "--efl", "50", "--rms-spot", "0,06")
     assert [each["quantity"] for each in run("targets", "--json")["missed"]] == ["rms_spot"]
-    assert "2\tCTGT\t1\t0\t7\t0.1" in run("export", "--id", edge, "--lever", "CTGT", "--target", "7")
+    assert "2\tCTGT\t1\t0\t7\t0.1" in run("export-lever", "--id", edge, "--lever", "CTGT", "--target", "7")
     output = tmp_path / "lever.MF"
-    assert "replaces" in run("export", "--id", edge, "--output", output)
-    assert run("export", "--id", gap, "--output", output, "--json", code=2)["error"] == "export_failed"
+    assert "replaces" in run("export-lever", "--id", edge, "--output", output)
+    assert run("export-lever", "--id", gap, "--output", output, "--json", code=2)["error"] == "export_failed"
     assert "ETGT" in output.read_text("utf-16")
     assert "Nothing was saved" in run("try", "--id", edge)
     kept = run("try", "--id", edge, "--lever", "1", "--keep", "--json")
