@@ -67,7 +67,7 @@ JUDGMENT = """async () => {
   const row = document.querySelector(".dvr-chosen"), start = performance.now();
   await new Promise((done) => {
     const watch = new MutationObserver(() => {
-      const isShown = form.textContent.includes("Recorded:") && row.textContent.includes("referred");
+      const isShown = !form.querySelector("textarea").value && row.textContent.includes("referred");
       if (isShown) done(watch.disconnect());
     });
     form.querySelector(".dvr-record").click();

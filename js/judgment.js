@@ -57,15 +57,16 @@ export function judgmentForm(kernel, onRecorded, onEscape) {
     drafts.keep({ ids: targets.map((row) => row.id), disposition: disposition(), reason: typed() });
 
   const record = button("Record judgment", "dvr-record dvr-primary", async () => {
-    fill(done);
     refusal.textContent =
       targets.length > 0 ? "" : "Choose a row, or tick several, to say what this answers.";
-    if (targets.length === 0) return;
+    if (targets.length === 0) return fill(done);
     const sent = { ids: targets.map((row) => row.id), disposition: disposition(), reason: reason.value };
-    if ((await kernel.ask("judge", sent, refusal)).refusal) return;
+    if ((await kernel.ask("judge", sent, refusal)).refusal) return fill(done);
     const isUntouched = reason.value === sent.reason;
     if (isUntouched) element.reset();
     sayRecorded(sent.ids, { disposition: sent.disposition ?? "", reason: sent.reason });
+    // The answer is painted before the table moves on.
+    await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
     if (isUntouched) onRecorded(sent.ids, element.contains(document.activeElement));
   });
 

@@ -63,8 +63,8 @@ export function routingTable(kernel, { onChange, detailsOf, onKey }) {
     onChange(row, gathered.length > 0 || !row ? gathered : [row]);
   }
 
-  function choose(id = "", takesFocus = false, opensLater = settling !== 0) {
-    isPassing = opensLater && id !== chosenId;
+  function choose(id = "", takesFocus = false) {
+    isPassing = settling !== 0 && id !== chosenId;
     chosenId = id;
     clearTimeout(settling);
     settling = setTimeout(() => {
@@ -184,8 +184,7 @@ export function routingTable(kernel, { onChange, detailsOf, onKey }) {
       const at = rows.findIndex((row) => ids.includes(row.id));
       const next = [...rows.slice(at), ...rows].find((row) => isOpen(row) && !ids.includes(row.id));
       if (takesFocus && !next) lines.get(ids[0])?.opener.focus({ preventScroll: true });
-      // The answer is shown first, and the next row opens a moment later.
-      choose(next?.id, takesFocus, true);
+      choose(next?.id, takesFocus);
     },
   };
 }

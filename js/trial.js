@@ -23,7 +23,7 @@ export function trialPanel(kernel, onDiscarded) {
       if (!(await kernel.ask("discard", { number }, refusal)).refusal) onDiscarded(trial);
     });
     const outcome = isFixed
-      ? "Keep saves it as the next candidate and records the finding as acted on."
+      ? "Keep saves it as the next candidate and records this defect as acted on. Other findings stay open."
       : "The defect is not mended. Keep saves it as the next candidate, and leaves the finding open.";
     fill(
       element,

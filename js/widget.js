@@ -16,9 +16,29 @@ import { candidateStrip } from "./strip.js";
 import { routingTable } from "./table.js";
 import { trialPanel } from "./trial.js";
 
+const HIGHLIGHT_MS = 40;
 const WAITING =
   "Waiting for the kernel, which may be running a cell. Your click is queued and will count once. " +
   "If the kernel was restarted, run this cell again.";
+
+/**
+ * Mark the output that holds this view, once it has one. Asking that in CSS would slow every redraw.
+ *
+ * @param {HTMLElement} root
+ */
+function hideStill(root) {
+  /** @type {Element | null} */
+  let output = null;
+  const observer = new ResizeObserver(() => {
+    output ??= root.closest(".jp-OutputArea-child");
+    output?.classList.add("dvr-live");
+  });
+  observer.observe(root);
+  return () => {
+    observer.disconnect();
+    output?.classList.remove("dvr-live");
+  };
+}
 
 /** @param {{model: Model, el: HTMLElement}} context */
 function render({ model, el }) {
@@ -38,15 +58,14 @@ function render({ model, el }) {
     (near || root.firstElementChild)?.after(waiting);
   });
 
-  let followsRows = true;
+  let highlighting = 0;
   /**
    * @param {Place} place
    * @param {boolean} goesThere False after a click on the picture, which must not then move.
    */
   function choosePlace(place, goesThere) {
-    followsRows = false;
     const nFindings = table.find(place.surfaces);
-    followsRows = true;
+    clearTimeout(highlighting);
     layout.highlight(place.surfaces, goesThere);
     places.show(place, nFindings);
   }
@@ -65,7 +84,10 @@ function render({ model, el }) {
     onChange(chosen, targets) {
       form.aim(targets);
       const surfaces = chosen?.surfaces ?? targets.flatMap((row) => row.surfaces);
-      if (aimedAt !== (aimedAt = String(surfaces)) && followsRows) layout.highlight(surfaces, true);
+      if (aimedAt === (aimedAt = String(surfaces))) return;
+      // In a later frame than the row, so that neither makes a frame late.
+      clearTimeout(highlighting);
+      highlighting = setTimeout(() => layout.highlight(surfaces, true), HIGHLIGHT_MS);
     },
   });
   table.start();
@@ -79,7 +101,7 @@ function render({ model, el }) {
 
   const left = h("div", { class: "dvr-section" }, layout.element, places.element);
   const right = [reviewBar(kernel), trial, table.element, form.element, promoteBar(kernel)];
-  root.classList.add("dvr-live");
+  kernel.onClose(hideStill(root));
   root.append(
     header(kernel, choices.configField),
     choices.refusal,

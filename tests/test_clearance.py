@@ -185,3 +185,15 @@ def test_the_screen_raises_wafers_and_hemispheres_but_not_an_ordinary_negative()
     assert raised(face(None, 1.1, 1.5), face(None, 30)) == [("too_thin", (1, 2))]
     assert raised(face(11, 10, 1.5), face(None, 30)) == [("steep_bend", 1)]
     assert raised(face(-30, 1.1, 1.5), face(30, 30)) == []
+
+
+def test_a_silvered_back_written_as_three_surfaces_is_no_wafer():
+    back = [face(-200, 0, 1.6), face(-200, 0, "MIRROR"), face(-200, -8, 1.5)]
+    found = audited(zmx(face(-100, 8, 1.5), *back, face(-100, -90))).clearance
+    assert [space.kind for space in found.spaces] == ["glass", "cement", "cement", "glass", "air"]
+    assert found.violations == ()
+
+
+def test_a_ceiling_added_by_hand_after_the_configuration_table_is_read():
+    text = SINGLET + "MNUM 2 1\nTHIC 2 1 48\nTHIC 2 2 40\nMXCG 1 2 0 0 0 0 3 1 0 0\n"
+    assert audited(text).clearance.spaces[0].ceiling.limit == 3

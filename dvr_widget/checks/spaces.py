@@ -60,6 +60,9 @@ def kind_of(lens: Lens, first: int, last: int) -> Kind:
     before, front, back = (lens.surfaces[number] for number in (first - 1, first, last))
     thickness = abs(sum(surface.thickness for surface in lens.surfaces[first:last]))
     is_between_glass = before.glass and back.glass and last != lens.image
+    # A silvered back is often written as a face and a mirror in one place.
+    if is_between_glass and front.glass and not thickness and front.shape == back.shape:
+        return "cement"
     if is_between_glass and not (front.is_mirror or back.is_mirror):
         is_matched = front.shape == back.shape
         if thickness <= (0.0 if front.glass is None else _MATCHED_FILM) and is_matched:

@@ -34,7 +34,7 @@ def dvr() -> None:
 
 
 for command in (check, bench, report, *steer.COMMANDS, *record.COMMANDS):
-    dvr.add_command(command, "export-lever" if command is steer.export else None)
+    dvr.add_command(command)
 
 
 @dvr.command()

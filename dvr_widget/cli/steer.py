@@ -87,7 +87,7 @@ def _show_targets(in_force: TargetsInForce) -> None:
     printing.table(("Quantity", "Measured", "Target"), rows)
 
 
-@click.command()
+@click.command("export-lever")
 @_with(
     *_LEVER,
     click.option("--output", metavar="FILE", help="A new .MF, .zmx or .txt file. Default: print the rows."),

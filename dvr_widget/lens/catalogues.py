@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from pathlib import Path
@@ -99,9 +100,11 @@ class Shelf:
                 named.setdefault(path.stem.upper(), _user_catalogue(path))
         folders += [beside] if beside else []
         folders.append(Path(os.path.expanduser("~"), "Documents", "Zemax", "Glasscat"))
-        nearby = {
-            path.stem.upper(): path for folder in reversed(folders) for path in folder.glob("*.[aA][gG][fF]")
-        }
+        nearby: dict[str, Path] = {}
+        for folder in reversed(folders):
+            # A folder that may not be read holds nothing for us; a glass that is then missing is named.
+            with suppress(OSError):
+                nearby |= {path.stem.upper(): path for path in folder.glob("*.[aA][gG][fF]")}
         return cls(named, nearby)
 
     @classmethod

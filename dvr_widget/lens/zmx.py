@@ -8,7 +8,7 @@ from dvr_widget.lens.paraxial import focus_thickness
 from dvr_widget.lens.prescription import Field, Lens, MeritRow, Surface
 from dvr_widget.lens.text import to_number
 from dvr_widget.lens.zmx_configs import apply_config
-from dvr_widget.lens.zmx_records import ZmxFile
+from dvr_widget.lens.zmx_records import ZmxFile, is_bound
 from dvr_widget.lens.zmx_surfaces import Cells, Material, build_surface, read_cells, read_moves
 from dvr_widget.lens.zmx_system import System, read_system
 from dvr_widget.wording import numbered
@@ -111,10 +111,12 @@ def _with_system(zmx: ZmxFile, system: System, surfaces: tuple[Surface, ...], fl
 
 def _merit(zmx: ZmxFile, config: int) -> tuple[MeritRow, ...]:
     """Collect the rows that apply to a configuration: those before any CONF row apply to all."""
-    rows, applies = [], True
+    rows, applies, is_past = [], True, False
     for line in zmx.tail:
         if line.keyword in ("MNUM", "ENDX"):
-            break
+            applies = is_past = True
+        if is_past and not is_bound(line):
+            continue
         if line.keyword == "CONF":
             applies = line.option(1) == config
         elif applies and len(line.words) >= _MERIT_COLUMNS and line.keyword not in _NOT_MERIT:

@@ -187,7 +187,12 @@ def _read_config_table(zmx: ZmxFile) -> None:
     _refuse_past(zmx.name, zmx.n_configs, MOST_CONFIGS, "configurations")
     zmx.current_config = min(max(1, table.option(2)), zmx.n_configs)
     if table.number > zmx.tail[0].number:
-        zmx.config_rows = [line for line in zmx.tail if line.number > table.number]
+        zmx.config_rows = [line for line in zmx.tail if line.number > table.number and not is_bound(line)]
+
+
+def is_bound(line: Line) -> bool:
+    """A bound that was added by hand at the end of the file is no row of the table."""
+    return line.keyword in ("MXCA", "MXCG", "MNCA", "MNCG", "MNEA", "MNEG")
 
 
 def _check_is_whole(zmx: ZmxFile, ends_cleanly: bool) -> None:

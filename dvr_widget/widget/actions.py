@@ -13,6 +13,7 @@ from dvr_widget.steer.trial import Trial
 from dvr_widget.store.files import file_stem
 from dvr_widget.widget.contrasts import comparison_view, trial_view
 from dvr_widget.widget.reviewers import buttons_for, typed_reviewer
+from dvr_widget.widget.rows import answer_view
 from dvr_widget.widget.settings import typed_limits, typed_number, typed_targets
 from dvr_widget.widget.view import Json
 
@@ -55,13 +56,18 @@ def raise_finding(widget: "ReviewWidget", asked: Json) -> Reply:
         "note": asked["note"].strip() or "Raised by the designer.",
     }
     recorded = widget.workspace.record_findings(*_which(widget, asked), envelope.png_sha256 or "", [finding])
+    widget._refresh()
     return Reply(recorded.finding_ids[0])
 
 
 def judge(widget: "ReviewWidget", asked: Json) -> None:
-    widget.workspace.record_judgment(
+    judgment = widget.workspace.record_judgment(
         *_which(widget, asked), asked["ids"], asked["disposition"], asked["reason"]
     )
+    # Its rows change at once; the rest of the record is read after the reply has gone.
+    with widget._showing:
+        widget._answers = widget._answers | dict.fromkeys(judgment.finding_ids, answer_view(judgment))
+        widget._marker = None
 
 
 def promote(widget: "ReviewWidget", asked: Json) -> None:

@@ -95,7 +95,7 @@ def _precedent(precedent: Precedent, finding: RecordedFinding, envelope: Envelop
     elif was.config_evaluated != envelope.config_evaluated:
         caution = f"That was configuration {was.config_evaluated}."
     seen = phrases.DIRECTIONS[precedent.finding.direction].lower()
-    return _answer(precedent.judgment) | {
+    return answer_view(precedent.judgment) | {
         "seq": was.seq,
         "seen": seen,
         "then": then,
@@ -104,13 +104,13 @@ def _precedent(precedent: Precedent, finding: RecordedFinding, envelope: Envelop
     }
 
 
-def _answer(judgment: Judgment) -> Json:
+def answer_view(judgment: Judgment) -> Json:
     by = f"{judgment.judge}, {judgment.judged_at[:10]}"
     return {"disposition": phrases.decision(judgment), "reason": judgment.reason, "by": by}
 
 
 def answers_view(overview: Overview) -> Json:
-    return {finding_id: _answer(judgment) for finding_id, judgment in overview.answers.items()}
+    return {finding_id: answer_view(judgment) for finding_id, judgment in overview.answers.items()}
 
 
 def record_view(overview: Overview) -> Json:

@@ -127,11 +127,9 @@ class ReviewWidget(anywidget.AnyWidget):
             reply = ACTIONS[message["action"]](self, {"seq": self.envelope.seq} | message) or reply
 
         refusal = _attempt(act)
-        self._follow()
         self.send({"id": message.get("id"), "refusal": refusal, "result": reply.result}, reply.files)
-        for other in list(_ON_SCREEN):
-            if other is not self:
-                other._follow()
+        for widget in dict.fromkeys([self, *_ON_SCREEN]):
+            widget._follow()
 
     def _count_views(self, more: int) -> None:
         """Only a widget that someone can see is kept up to date."""

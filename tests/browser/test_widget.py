@@ -46,6 +46,7 @@ def test_promoted(notebook, server, lens, reviewer):
     expect(row).to_contain_text("CONFIRMED")
     row.click()
     expect(widget.locator(".dvr-details")).to_contain_text(f"CTGT {first.surfaces[0]} >=")
+    expect(widget.locator(".dvr-mark")).to_have_count(2)
     marked = widget.locator(".dvr-mark").evaluate_all(
         "marks => marks.map(mark => Number(mark.dataset.surface))"
     )

@@ -225,14 +225,14 @@ function judgmentForm(kernel, onRecorded, onEscape) {
   const drafts = draftKeeper(kernel.get("_candidate").key);
   const keep = () => drafts.keep({ ids: targets.map((row) => row.id), disposition: disposition(), reason: typed() });
   const record = button("Record judgment", "dvr-record dvr-primary", async () => {
-    fill(done);
     refusal.textContent = targets.length > 0 ? "" : "Choose a row, or tick several, to say what this answers.";
-    if (targets.length === 0) return;
+    if (targets.length === 0) return fill(done);
     const sent = { ids: targets.map((row) => row.id), disposition: disposition(), reason: reason.value };
-    if ((await kernel.ask("judge", sent, refusal)).refusal) return;
+    if ((await kernel.ask("judge", sent, refusal)).refusal) return fill(done);
     const isUntouched = reason.value === sent.reason;
     if (isUntouched) element.reset();
     sayRecorded(sent.ids, { disposition: sent.disposition ?? "", reason: sent.reason });
+    await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
     if (isUntouched) onRecorded(sent.ids, element.contains(document.activeElement));
   });
   function sayRecorded(ids, answer) {
@@ -1259,8 +1259,8 @@ function routingTable(kernel, { onChange, detailsOf, onKey }) {
     const gathered = rows.filter(({ id }) => ticked.has(id));
     onChange(row, gathered.length > 0 || !row ? gathered : [row]);
   }
-  function choose(id = "", takesFocus = false, opensLater = settling !== 0) {
-    isPassing = opensLater && id !== chosenId;
+  function choose(id = "", takesFocus = false) {
+    isPassing = settling !== 0 && id !== chosenId;
     chosenId = id;
     clearTimeout(settling);
     settling = setTimeout(() => {
@@ -1364,7 +1364,7 @@ function routingTable(kernel, { onChange, detailsOf, onKey }) {
       const at = rows.findIndex((row) => ids.includes(row.id));
       const next = [...rows.slice(at), ...rows].find((row) => isOpen(row) && !ids.includes(row.id));
       if (takesFocus && !next) lines.get(ids[0])?.opener.focus({ preventScroll: true });
-      choose(next?.id, takesFocus, true);
+      choose(next?.id, takesFocus);
     }
   };
 }
@@ -1383,7 +1383,7 @@ function trialPanel(kernel, onDiscarded) {
     const discard = button("Discard", "", async () => {
       if (!(await kernel.ask("discard", { number }, refusal)).refusal) onDiscarded(trial);
     });
-    const outcome = isFixed ? "Keep saves it as the next candidate and records the finding as acted on." : "The defect is not mended. Keep saves it as the next candidate, and leaves the finding open.";
+    const outcome = isFixed ? "Keep saves it as the next candidate and records this defect as acted on. Other findings stay open." : "The defect is not mended. Keep saves it as the next candidate, and leaves the finding open.";
     fill(
       element,
       h("p", { role: "status" }, h("strong", {}, `Trial on seq ${trial.seq}: `), trial.levers.join("; ")),
@@ -1401,7 +1401,20 @@ function trialPanel(kernel, onDiscarded) {
 }
 
 // js/widget.js
+var HIGHLIGHT_MS = 40;
 var WAITING = "Waiting for the kernel, which may be running a cell. Your click is queued and will count once. If the kernel was restarted, run this cell again.";
+function hideStill(root) {
+  let output = null;
+  const observer = new ResizeObserver(() => {
+    output ??= root.closest(".jp-OutputArea-child");
+    output?.classList.add("dvr-live");
+  });
+  observer.observe(root);
+  return () => {
+    observer.disconnect();
+    output?.classList.remove("dvr-live");
+  };
+}
 function render({ model, el }) {
   const root = h("div", { class: "dvr", tabindex: "-1" });
   root.addEventListener("keydown", (event) => event.stopPropagation());
@@ -1416,11 +1429,10 @@ function render({ model, el }) {
     const near = root.contains(document.activeElement) && document.activeElement?.closest(".dvr-line");
     (near || root.firstElementChild)?.after(waiting);
   });
-  let followsRows = true;
+  let highlighting = 0;
   function choosePlace(place, goesThere) {
-    followsRows = false;
     const nFindings = table.find(place.surfaces);
-    followsRows = true;
+    clearTimeout(highlighting);
     layout.highlight(place.surfaces, goesThere);
     places.show(place, nFindings);
   }
@@ -1438,7 +1450,9 @@ function render({ model, el }) {
     onChange(chosen, targets) {
       form.aim(targets);
       const surfaces = chosen?.surfaces ?? targets.flatMap((row) => row.surfaces);
-      if (aimedAt !== (aimedAt = String(surfaces)) && followsRows) layout.highlight(surfaces, true);
+      if (aimedAt === (aimedAt = String(surfaces))) return;
+      clearTimeout(highlighting);
+      highlighting = setTimeout(() => layout.highlight(surfaces, true), HIGHLIGHT_MS);
     }
   });
   table.start();
@@ -1451,7 +1465,7 @@ function render({ model, el }) {
   const isEngaged = () => form.hasDraft() || kernel.get("_progress") !== "" || kernel.get("_trial") !== null;
   const left = h("div", { class: "dvr-section" }, layout.element, places.element);
   const right = [reviewBar(kernel), trial, table.element, form.element, promoteBar(kernel)];
-  root.classList.add("dvr-live");
+  kernel.onClose(hideStill(root));
   root.append(
     header(kernel, choices.configField),
     choices.refusal,
