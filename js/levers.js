@@ -10,7 +10,7 @@ export function leverList(kernel, { id, seq, levers }) {
   const radios = levers.map(() => h("input", { type: "radio", name: "lever" }));
   const chosen = () => radios.findIndex((radio) => radio.checked);
   const target = h("input", { type: "text", inputmode: "decimal", size: "8" });
-  const [unit, about, result] = [h("span"), quiet(), h("div", { class: "dvr-section", role: "status" })];
+  const [unit, about, result] = [h("span"), h("div"), h("div", { class: "dvr-section", role: "status" })];
   const refusal = complaint();
   const asked = () => ({ seq, finding: id, lever: chosen(), target: target.value });
 
@@ -18,7 +18,7 @@ export function leverList(kernel, { id, seq, levers }) {
     const { ask, also, ...lever } = levers[chosen()];
     [target.value, unit.textContent] = [lever.target, lever.unit];
     const others = also.length > 0 && `With it, for the same defect: ${also.join("; ")}.`;
-    fill(about, ask && h("div", {}, ask), others);
+    fill(about, `${lever.text}.`, ask && quiet(ask), others && quiet(others));
     fill(result);
   }
 
@@ -40,8 +40,8 @@ export function leverList(kernel, { id, seq, levers }) {
     fill(result, isCopied ? "Copied:" : "Select and copy:", h("pre", {}, text), warning);
   }
 
-  const choices = levers.map(({ bound, text }, at) =>
-    h("label", { class: "dvr-lever" }, radios[at], h("span", {}, h("code", {}, bound), ` ${text}.`)),
+  const choices = levers.map(({ bound }, at) =>
+    h("label", { class: "dvr-check" }, radios[at], h("code", {}, bound)),
   );
   const actions = line(
     h("label", { class: "dvr-check" }, "Target", target, unit),
@@ -50,7 +50,15 @@ export function leverList(kernel, { id, seq, levers }) {
     button("Save .zmx copy", "", () => take("zmx")),
     button("Save .MF", "", () => take("mf")),
   );
-  const element = h("form", { class: "dvr-section dvr-levers" }, ...choices, about, actions, refusal, result);
+  const element = h(
+    "form",
+    { class: "dvr-section dvr-levers" },
+    line(...choices),
+    about,
+    actions,
+    refusal,
+    result,
+  );
   element.addEventListener("submit", (event) => event.preventDefault());
   for (const radio of radios) radio.addEventListener("change", show);
   radios[0].checked = true;

@@ -86,8 +86,8 @@ export function measuredMark({ place, points }, isMissed) {
     "g",
     { class: "dvr-measured", "data-mark": place.mark, "data-name": place.name },
     isUnder ? svg("circle", { cx: x, cy: y, r: 17 }) : svg("polygon", { points: points.join(" ") }),
-    svg("rect", { x: x - width / 2, y: y - 40, width, height: 22, rx: 11 }),
-    svg("text", { x, y: y - 23 }, isMissed ? "! missed" : BADGES[place.mark]),
+    svg("rect", { x: x + 12, y: y - 26, width, height: 22, rx: 11 }),
+    svg("text", { x: x + 12 + width / 2, y: y - 9 }, isMissed ? "! missed" : BADGES[place.mark]),
   );
 }
 

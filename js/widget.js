@@ -99,15 +99,18 @@ function render({ model, el }) {
   const [compared, choices] = [comparison(kernel), settings(kernel)];
   const isEngaged = () => form.hasDraft() || kernel.get("_progress") !== "" || kernel.get("_trial") !== null;
 
-  const left = h("div", { class: "dvr-section" }, layout.element, places.element);
-  const right = [reviewBar(kernel), trial, table.element, form.element, promoteBar(kernel)];
+  const columns = [
+    [layout.element, places.element],
+    [reviewBar(kernel), trial, table.element],
+    [form.element, promoteBar(kernel)],
+  ].map((parts) => h("div", { class: "dvr-section" }, ...parts));
   kernel.onClose(hideStill(root));
   root.append(
     header(kernel, choices.configField),
     choices.refusal,
     candidateStrip(kernel, compared.chooser, isEngaged),
     compared.element,
-    h("div", { class: "dvr-columns" }, left, h("div", { class: "dvr-section" }, ...right)),
+    h("div", { class: "dvr-columns" }, ...columns),
     choices.element,
     help(kernel),
   );

@@ -312,14 +312,14 @@ function leverList(kernel, { id, seq, levers }) {
   const radios = levers.map(() => h("input", { type: "radio", name: "lever" }));
   const chosen = () => radios.findIndex((radio) => radio.checked);
   const target2 = h("input", { type: "text", inputmode: "decimal", size: "8" });
-  const [unit, about, result] = [h("span"), quiet(), h("div", { class: "dvr-section", role: "status" })];
+  const [unit, about, result] = [h("span"), h("div"), h("div", { class: "dvr-section", role: "status" })];
   const refusal = complaint();
   const asked = () => ({ seq, finding: id, lever: chosen(), target: target2.value });
   function show() {
     const { ask, also, ...lever } = levers[chosen()];
     [target2.value, unit.textContent] = [lever.target, lever.unit];
     const others = also.length > 0 && `With it, for the same defect: ${also.join("; ")}.`;
-    fill(about, ask && h("div", {}, ask), others);
+    fill(about, `${lever.text}.`, ask && quiet(ask), others && quiet(others));
     fill(result);
   }
   async function take(format) {
@@ -338,7 +338,7 @@ function leverList(kernel, { id, seq, levers }) {
     fill(result, isCopied ? "Copied:" : "Select and copy:", h("pre", {}, text), warning);
   }
   const choices = levers.map(
-    ({ bound, text }, at) => h("label", { class: "dvr-lever" }, radios[at], h("span", {}, h("code", {}, bound), ` ${text}.`))
+    ({ bound }, at) => h("label", { class: "dvr-check" }, radios[at], h("code", {}, bound))
   );
   const actions = line(
     h("label", { class: "dvr-check" }, "Target", target2, unit),
@@ -347,7 +347,15 @@ function leverList(kernel, { id, seq, levers }) {
     button("Save .zmx copy", "", () => take("zmx")),
     button("Save .MF", "", () => take("mf"))
   );
-  const element = h("form", { class: "dvr-section dvr-levers" }, ...choices, about, actions, refusal, result);
+  const element = h(
+    "form",
+    { class: "dvr-section dvr-levers" },
+    line(...choices),
+    about,
+    actions,
+    refusal,
+    result
+  );
   element.addEventListener("submit", (event) => event.preventDefault());
   for (const radio of radios) radio.addEventListener("change", show);
   radios[0].checked = true;
@@ -538,8 +546,8 @@ function measuredMark({ place, points }, isMissed) {
     "g",
     { class: "dvr-measured", "data-mark": place.mark, "data-name": place.name },
     isUnder ? svg("circle", { cx: x, cy: y, r: 17 }) : svg("polygon", { points: points.join(" ") }),
-    svg("rect", { x: x - width / 2, y: y - 40, width, height: 22, rx: 11 }),
-    svg("text", { x, y: y - 23 }, isMissed ? "! missed" : BADGES[place.mark])
+    svg("rect", { x: x + 12, y: y - 26, width, height: 22, rx: 11 }),
+    svg("text", { x: x + 12 + width / 2, y: y - 9 }, isMissed ? "! missed" : BADGES[place.mark])
   );
 }
 function surfaceMarks(panel, surfaces) {
@@ -1463,15 +1471,18 @@ function render({ model, el }) {
   });
   const [compared, choices] = [comparison(kernel), settings(kernel)];
   const isEngaged = () => form.hasDraft() || kernel.get("_progress") !== "" || kernel.get("_trial") !== null;
-  const left = h("div", { class: "dvr-section" }, layout.element, places.element);
-  const right = [reviewBar(kernel), trial, table.element, form.element, promoteBar(kernel)];
+  const columns = [
+    [layout.element, places.element],
+    [reviewBar(kernel), trial, table.element],
+    [form.element, promoteBar(kernel)]
+  ].map((parts) => h("div", { class: "dvr-section" }, ...parts));
   kernel.onClose(hideStill(root));
   root.append(
     header(kernel, choices.configField),
     choices.refusal,
     candidateStrip(kernel, compared.chooser, isEngaged),
     compared.element,
-    h("div", { class: "dvr-columns" }, left, h("div", { class: "dvr-section" }, ...right)),
+    h("div", { class: "dvr-columns" }, ...columns),
     choices.element,
     help(kernel)
   );
