@@ -21,9 +21,13 @@ OLDEST_PYTHON = (3, 11)
 
 
 def install(extra: str) -> None:
-    """Make the environment and install into it, unless that is already done for this pyproject.toml."""
+    """Make the environment and install into it, unless that is already done for this version."""
     done = ENVIRONMENT / f"installed-{extra}"
-    wanted = hashlib.sha256((HERE / "pyproject.toml").read_bytes() + os.fsencode(HERE)).hexdigest()
+    # The extension is copied into the environment, so a new one needs an install too.
+    inputs = [
+        (HERE / name).read_bytes() for name in ("pyproject.toml", "dvr_widget/labextension/source.sha256")
+    ]
+    wanted = hashlib.sha256(b"".join([*inputs, os.fsencode(HERE)])).hexdigest()
     if PYTHON.exists() and done.exists() and done.read_text() == wanted:
         return
     print(f"Installing into {ENVIRONMENT}. This takes a few minutes, once.", flush=True)

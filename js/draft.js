@@ -2,10 +2,10 @@
 
 /** @typedef {{ids: string[], disposition: string | null, reason: string}} Draft */
 
-/** @param {string} candidate */
-export function draftKeeper(candidate) {
-  const key = `dvr-draft ${candidate}`;
-  // An empty form must not wipe out what another widget on the same candidate has kept.
+/** @param {string} design */
+export function draftKeeper(design) {
+  const key = `dvr-draft ${design}`;
+  // An empty form must not wipe out what another widget on the same design has kept.
   let isOurs = false;
   return {
     /** @returns {Draft} */

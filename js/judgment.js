@@ -118,7 +118,7 @@ export function judgmentForm(kernel, onRecorded, onEscape) {
 
   return {
     element,
-    /** The findings that a draft from an earlier view of this candidate was about. */
+    /** The findings that a draft from an earlier view of this design was about. */
     draftIds: draft.ids,
     hasDraft: () => typed() !== "",
     /** @param {Row[]} rows The findings that the form will answer. */

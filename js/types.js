@@ -17,7 +17,7 @@
  * @typedef {object} Candidate
  * @property {string} design
  * @property {number} seq
- * @property {string} key
+ * @property {string} key Tells this design from any other, in any workspace.
  * @property {string} about
  * @property {string} audit
  * @property {string[]} cautions

@@ -177,6 +177,16 @@ def test_the_command_writes_folders_and_refuses_lenses_that_do_not_suit(tmp_path
         assert words in "".join(capsys.readouterr())
 
 
+def test_lenses_that_were_tuned_on_can_be_left_out(tmp_path, write):
+    names = write("sonnar.zmx \r\n\r\n".encode("utf-16"), "tuned.txt")
+    output = ["--output", str(tmp_path / "out"), "--cases", "3", "--leave-out", str(names)]
+    with pytest.raises(SystemExit, match="0"):
+        main(["bench", *map(str, SAMPLES), *output])
+    assert {case.lens for case in Bench(tmp_path / "out", tmp_path / "r").read().cases} == {
+        "double-gauss.zmx"
+    }
+
+
 def test_the_shipped_rate_is_the_score_of_the_kept_replies_to_this_prompt(tmp_path):
     kept = Bench(REPOSITORY / "benchmarks" / "eye", tmp_path)
     manifest = kept.read()

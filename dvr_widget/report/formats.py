@@ -31,7 +31,7 @@ def render(
         case ".csv":
             rows = [
                 _cells(finding, judgment)
-                | {"design_name": status.design_name, "artifact_sha256": digests[finding.seq]}
+                | {"design_name": status.design_name, "artifact_sha256": digests.get(finding.seq)}
                 for finding, judgment in answered
             ]
             return csv_bytes(_COLUMNS, rows)
@@ -39,7 +39,7 @@ def render(
             findings = [
                 finding.model_dump(mode="json")
                 | {
-                    "artifact_sha256": digests[finding.seq],
+                    "artifact_sha256": digests.get(finding.seq),
                     # The finding holds its evidence already, and a shared judgment holds every other's too.
                     "judgment": judgment and judgment.model_dump(mode="json", exclude={"evidence"}),
                 }

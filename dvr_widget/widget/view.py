@@ -1,5 +1,6 @@
 """A candidate as the widget shows it: the part that never changes. js/types.js describes the same shapes."""
 
+from pathlib import Path
 from typing import Any
 
 from dvr_widget import phrases
@@ -8,7 +9,7 @@ from dvr_widget.checks.shop_rules import radius_of
 from dvr_widget.checks.spaces import Space
 from dvr_widget.review.findings import SYSTEM_DIRECTIONS, Direction
 from dvr_widget.store.candidates import Candidate
-from dvr_widget.store.files import sha256
+from dvr_widget.store.files import file_stem
 from dvr_widget.wording import mm, span
 
 Json = dict[str, Any]
@@ -33,7 +34,7 @@ def candidate_view(candidate: Candidate) -> Json:
     return {
         "design": envelope.design_name,
         "seq": envelope.seq,
-        "key": sha256(envelope.zmx_path.encode("utf-8", "replace"))[:16],
+        "key": file_stem(envelope.design_name, f"{Path(envelope.zmx_path).parent} {envelope.design_name}"),
         "about": phrases.about(envelope),
         "audit": phrases.audit_of(envelope),
         "cautions": phrases.cautions(envelope),

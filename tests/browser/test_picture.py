@@ -3,8 +3,9 @@
 import re
 from math import sqrt
 
-from jupyter_lab import press, sent_to_kernel
+from jupyter_lab import judge, press, sent_to_kernel
 from lenses import finding, plates
+from optivibe_agent import Agent
 from playwright.sync_api import expect
 
 
@@ -87,3 +88,15 @@ def test_what_the_eye_missed_is_marked_and_can_be_raised(notebook):
     expect(widget.locator(".dvr-chosen")).to_contain_text("SYSTEM")
     raised = notebook.workspace.status("lens").findings[1]
     assert (raised.key, raised.direction, raised.note) == ((4, 5), "looks_tight", "They nearly touch.")
+
+
+def test_optivibes_own_picture_is_shown_and_a_judgment_reaches_its_manifest(notebook):
+    agent = Agent(notebook.folder / "harness")
+    agent.save(1)
+    widget = notebook.open("dvr.show('harness')")
+    expect(widget.locator(".dvr-stage img")).to_be_in_viewport(ratio=0.9)
+    found = agent.find(1)
+    widget.locator(".dvr-row").click()
+    judge(widget, "Referred", "Ask the shop.")
+    expect(widget).to_contain_text("Recorded: 1 finding referred.")
+    assert [row["finding_ids"] for row in agent.rows("judgment")] == [[found]]

@@ -165,8 +165,8 @@ function comparison(kernel) {
 }
 
 // js/draft.js
-function draftKeeper(candidate) {
-  const key = `dvr-draft ${candidate}`;
+function draftKeeper(design) {
+  const key = `dvr-draft ${design}`;
   let isOurs = false;
   return {
     /** @returns {Draft} */
@@ -274,7 +274,7 @@ function judgmentForm(kernel, onRecorded, onEscape) {
   for (const radio of radios) radio.checked = radio.value === draft.disposition;
   return {
     element,
-    /** The findings that a draft from an earlier view of this candidate was about. */
+    /** The findings that a draft from an earlier view of this design was about. */
     draftIds: draft.ids,
     hasDraft: () => typed() !== "",
     /** @param {Row[]} rows The findings that the form will answer. */
