@@ -11,18 +11,24 @@ expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session")
-def chromium():
+def chromium_path():
     names = ("chromium", "chromium-browser", "google-chrome", "chrome")
     path = next(filter(None, map(shutil.which, names)), None)
     if path is None:
         (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)("there is no Chromium on PATH")
+    return path
+
+
+# Playwright holds this thread's event loop while it is open, and other tests need that.
+@pytest.fixture(scope="module")
+def chromium(chromium_path):
     with sync_playwright() as playwright:
         quiet = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
-        yield playwright.chromium.launch(executable_path=path, args=quiet)
+        yield playwright.chromium.launch(executable_path=chromium_path, args=quiet)
 
 
 @pytest.fixture(scope="session")
-def lab(chromium, tmp_path_factory):
+def lab(chromium_path, tmp_path_factory):
     root = tmp_path_factory.mktemp("lab")
     with Lab([sys.executable, "-m", "dvr_widget.launch", str(root)], root) as lab:
         yield lab
