@@ -35,7 +35,7 @@ from dvr_widget.store.judgments import add_findings, add_judgment, add_silence, 
 from dvr_widget.store.optivibe.handover import Handover
 from dvr_widget.store.origin import Origin
 from dvr_widget.store.pictures import Picture, read_picture
-from dvr_widget.store.promotion import add_promotion, audit_every_config, limits_by_config
+from dvr_widget.store.promotion import add_promotion, audit_every_config, limits_to_promote
 from dvr_widget.store.records import Envelope, Judgment, Promotion, Recorded, ReviewOutcome
 from dvr_widget.workspace_levers import LeverMethods
 from dvr_widget.workspace_record import RecordMethods
@@ -305,7 +305,7 @@ class Workspace(LeverMethods, RecordMethods):
         reason = None if reason is None else checked_text(reason, "reason").strip() or None
         with self._design(design_name) as design:
             require_answers(design)
-            limits = limits_by_config(design, candidate)
+            limits = limits_to_promote(design, candidate)
         audits = audit_every_config(candidate, limits)
         by = named_judge(judge)
         try:
@@ -328,4 +328,5 @@ class Workspace(LeverMethods, RecordMethods):
 
         status = self.status(design_name)
         subject = self._candidate(design_name, status.candidates[-1].seq if seq is None else seq)
-        return render(suffix, status, subject, lambda other: self._candidate(design_name, other))
+        targets = self.targets(design_name, subject.envelope.seq)
+        return render(suffix, status, subject, targets, lambda other: self._candidate(design_name, other))

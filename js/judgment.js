@@ -49,7 +49,7 @@ export function judgmentForm(kernel, onRecorded, onEscape) {
   const reason = h("textarea", { rows: "2", class: "dvr-grow", "aria-label": "Reason", placeholder });
   const hint = h("p", { class: "dvr-quiet dvr-hint" });
   const refusal = complaint();
-  const done = h("div", { class: "dvr-line", role: "status" });
+  const done = h("div", { class: "dvr-line dvr-news", role: "status" });
   const disposition = () => radios.find((radio) => radio.checked)?.value ?? null;
   const typed = () => (reason.value === offered ? "" : reason.value);
   const drafts = draftKeeper(kernel.get("_candidate").key);
@@ -75,10 +75,17 @@ export function judgmentForm(kernel, onRecorded, onEscape) {
    * @param {{disposition: string, reason: string}} answer
    */
   function sayRecorded(ids, answer) {
+    const names = kernel.get("_rows").flatMap(({ id, name }) => (ids.includes(id) ? name : []));
     const words = `Recorded: ${count(ids.length, "finding")} ${answer.disposition}.`;
     fill(
       done,
-      h("span", {}, words),
+      h(
+        "span",
+        {},
+        words,
+        " ",
+        h("span", { class: "dvr-quiet" }, `(${some(names.slice(0, 3), ids.length)})`),
+      ),
       changeOfMind(kernel, ids, answer, (changed) => sayRecorded(ids, changed)),
     );
   }
@@ -99,9 +106,9 @@ export function judgmentForm(kernel, onRecorded, onEscape) {
   const choices = radios.map((radio, at) =>
     h("label", { class: "dvr-check", title: DISPOSITIONS[at][2] }, radio, DISPOSITIONS[at][1]),
   );
-  const fields = h("fieldset", {}, legend, line(...choices), line(reason, record), hint, refusal, done);
+  const fields = h("fieldset", {}, legend, line(...choices), line(reason, record), hint, refusal);
   // Its own form keeps these radio buttons apart from another widget's.
-  const element = h("form", { class: "dvr-judgment" }, fields);
+  const element = h("form", { class: "dvr-section dvr-judgment" }, fields, done);
   element.addEventListener("submit", (event) => event.preventDefault());
   element.addEventListener("change", explain);
   reason.addEventListener("input", keep);

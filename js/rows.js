@@ -95,7 +95,9 @@ export function groupRow(kernel, rows, onTick) {
     h("td", {}, tick),
     h("td", { colspan: String(HEADINGS.length) }, title, refusal),
   );
-  element.hidden = rows.length === 1 && from === seq;
+  // Under another group's heading, a lone row would seem to belong to it.
+  const every = kernel.get("_rows");
+  element.hidden = from === seq && new Set(every.map((row) => row.group)).size === every.length;
   return {
     name,
     element,

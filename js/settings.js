@@ -93,7 +93,12 @@ function reviewerGroup(kernel) {
 export function settings(kernel) {
   const [limits, targets, refusal] = [numbers(), numbers(), complaint()];
   const config = h("select");
-  const configField = h("label", { class: "dvr-check" }, "Configuration", config);
+  const configField = h(
+    "label",
+    { class: "dvr-check", title: "Each is saved as a candidate of its own." },
+    "Configuration",
+    config,
+  );
   config.addEventListener("change", async () => {
     const reply = await kernel.ask("save_again", { config: Number(config.value) }, refusal);
     if (reply.refusal) config.value = String(kernel.get("_settings").config);

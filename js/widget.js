@@ -43,7 +43,13 @@ function hideStill(root) {
 /** @param {{model: Model, el: HTMLElement}} context */
 function render({ model, el }) {
   const root = h("div", { class: "dvr", tabindex: "-1" });
-  root.addEventListener("keydown", (event) => event.stopPropagation());
+  root.addEventListener("keydown", (event) => {
+    event.stopPropagation();
+    // Saving is the one shortcut that a designer means wherever the focus is.
+    if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    el.dispatchEvent(new KeyboardEvent("keydown", event));
+  });
   el.append(root);
   if (model.get("_refusal")) {
     root.append(h("p", { class: "dvr-error", role: "alert" }, model.get("_refusal")));

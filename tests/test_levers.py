@@ -99,7 +99,7 @@ def test_targets_are_in_the_files_unit(unit, scale):
 
 def test_a_limit_that_is_not_the_designers_is_asked_for(raised):
     default, export = raised()
-    assert "min_glass" in default.levers[0].ask
+    assert "the glass floor" in default.levers[0].ask
     assert "suggestion" in export("CTGT").warning
     assert export("CTGT", target=3).warning is None
     assert raised(min_glass=1.0)[0].levers[0].ask is None

@@ -166,3 +166,9 @@ def test_a_target_that_cannot_be_measured_is_not_met(ws, write):
     ws.set_targets("d", rms_spot=0.01)
     found = ws.targets("d", 1)
     assert (found.performance.rms_spot, found.missed, found.unmeasured) == (None, [], found.targets)
+
+
+def test_glass_that_light_crosses_twice_gets_no_sensitivity():
+    mangin = zmx(face(-100, 8, 1.5), face(-150, -8, "MIRROR"), face(-100, -60))
+    runs = audited(mangin).sensitivity.values()
+    assert [("doubles back" in run.limitation, run.rank) for run in runs] == [(True, None)] * 2

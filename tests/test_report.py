@@ -25,6 +25,7 @@ def judged(ws, write):
 
 
 def test_the_report_holds_the_whole_record_and_needs_no_other_file(ws, judged, tmp_path, capsys):
+    ws.set_targets("d", total_track=50)
     path = tmp_path / "new folder" / "report.html"
     with pytest.raises(SystemExit, match="0"):
         main(["report", "--workspace", str(ws.folder), "--design", "d", "--output", str(path), "--json"])
@@ -36,6 +37,7 @@ def test_the_report_holds_the_whole_record_and_needs_no_other_file(ws, judged, t
         "CTGT 2 &gt;= 0.55 mm",
         "&lt;script&gt;très",
         "Earlier, referred: Ask the shop.",
+        "total track &lt;= 50 mm: 52 mm, NOT MET",
         "No review is on record",
         *(digest for saved in judged for digest in (saved.artifact_sha256, saved.png_sha256)),
     ):

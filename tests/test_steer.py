@@ -458,3 +458,14 @@ def test_the_commands(ws, screened, capsys, tmp_path):
     [odd] = ws.record_findings("d", 1, saved.png_sha256, [finding("looks_generous", [11, 12])]).finding_ids
     report = " ".join(run("steer", "--no-human").split())
     assert f"Referred to a person: looks_generous at 11-12, NO_ORACLE ({odd})" in report
+
+
+def test_a_trial_on_a_zoom_shows_every_position(ws):
+    saved = ws.save_candidate(dvr.sample("zoom"), config=3)
+    (tight,) = ws.review("zoom", saved.seq, reviewer="screen").finding_ids
+    trial = ws.try_lever("zoom", saved.seq, tight)
+    kept, shown = ws.keep_trial(trial), {each.name: each for each in trial.readings}
+    for config in (1, 2):
+        reading = shown[f"back focus in configuration {config}"]
+        before, after = (dvr.check_clearance(each.zmx_path, config).first_order for each in (saved, kept))
+        assert (reading.before, reading.after) == pytest.approx((before.back_focus, after.back_focus))

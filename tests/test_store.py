@@ -218,6 +218,17 @@ def test_promotion_audits_every_configuration_against_its_own_floors(ws, write):
     assert not ws.promote_best("d", 1).forced
 
 
+def test_a_floor_raised_later_holds_for_an_earlier_candidate_and_a_lowered_one_does_not(ws, write):
+    for min_glass in (3, 1):
+        ws.save_candidate(write(SINGLET), "lowered", min_glass=min_glass, render=False)
+    for min_glass in (None, 3):
+        ws.save_candidate(write(SINGLET), "raised", min_glass=min_glass, render=False)
+    for name in ("lowered", "raised"):
+        with refused("refuse_clearance_violation", "floor 3 mm"):
+            ws.promote_best(name, 1)
+    assert not ws.promote_best("lowered", 2).forced
+
+
 def test_an_old_picture_never_sits_beside_a_new_best(ws, write, singlet):
     old = Path(ws.promote_best("d", 1).png_path)
     ws.save_candidate(write("NAME later\n" + SINGLET), "d", render=False)

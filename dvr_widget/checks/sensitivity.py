@@ -66,7 +66,10 @@ class Sensitivity(Record):
 
 def run_sensitivity(lens: Lens, elements: Sequence[tuple[int, int]]) -> list[Sensitivity]:
     """Perturb each element, given by its faces, one error at a time."""
-    beam = why_no_family(lens) or find_beam(lens)
+    # An error made in one row alone would be met on one pass only, and so be understated.
+    doubles_back = any(lens.directions[first] < 0 for first, _ in elements)
+    twice = "light doubles back through glass, and the file does not say which rows are the same piece"
+    beam = why_no_family(lens) or (twice if doubles_back else find_beam(lens))
     if isinstance(beam, str):
         why = f"the lens cannot be toleranced here, since {beam}"
         return [Sensitivity(surfaces=faces, n_elements=len(elements), limitation=why) for faces in elements]

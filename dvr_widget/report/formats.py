@@ -7,6 +7,7 @@ from dvr_widget import phrases
 from dvr_widget.errors import DvrError
 from dvr_widget.outputs import csv_bytes
 from dvr_widget.report.pages import report_page
+from dvr_widget.steering import TargetsInForce
 from dvr_widget.store.candidates import Candidate
 from dvr_widget.store.gate import answers
 from dvr_widget.store.records import DesignStatus, Judgment, RecordedFinding
@@ -19,7 +20,11 @@ _COLUMNS = (
 
 
 def render(
-    suffix: str, status: DesignStatus, subject: Candidate, opened: Callable[[int], Candidate]
+    suffix: str,
+    status: DesignStatus,
+    subject: Candidate,
+    targets: TargetsInForce,
+    opened: Callable[[int], Candidate],
 ) -> bytes:
     """`opened` gives another candidate, with its digests proved."""
     in_view = answers(status.findings, status.judgments)
@@ -27,7 +32,7 @@ def render(
     digests = {envelope.seq: envelope.artifact_sha256 for envelope in status.candidates}
     match suffix.lower():
         case ".html" | ".htm":
-            return report_page(status, subject, opened).encode("utf-8", "replace")
+            return report_page(status, subject, targets, opened).encode("utf-8", "replace")
         case ".csv":
             rows = [
                 _cells(finding, judgment)

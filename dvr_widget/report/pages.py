@@ -9,8 +9,10 @@ from importlib.metadata import version
 import jinja2
 
 from dvr_widget import phrases
+from dvr_widget.checks.targets import written
 from dvr_widget.figure.panels import cut_panels
 from dvr_widget.review.rates import describe_rate
+from dvr_widget.steering import TargetsInForce
 from dvr_widget.store.candidates import Candidate
 from dvr_widget.store.gate import answers
 from dvr_widget.store.overview import Overview
@@ -51,7 +53,9 @@ def still_page(overview: Overview) -> str:
     return _template("still.html").render(overview=overview, envelope=overview.envelope)
 
 
-def report_page(status: DesignStatus, subject: Candidate, opened: Callable[[int], Candidate]) -> str:
+def report_page(
+    status: DesignStatus, subject: Candidate, targets: TargetsInForce, opened: Callable[[int], Candidate]
+) -> str:
     findings: dict[int, list[RecordedFinding]] = defaultdict(list)
     for finding in status.findings:
         findings[finding.seq].append(finding)
@@ -69,6 +73,11 @@ def report_page(status: DesignStatus, subject: Candidate, opened: Callable[[int]
         status=status,
         sections=[subject.envelope, *others],
         pictures={seq: base64.b64encode(png).decode("ascii") for seq, png in pictures.items() if png},
+        targets=[
+            f"{target}: {written(target.quantity, getattr(targets.performance, target.quantity))}"
+            + ("" if target in targets.unmeasured else ", NOT MET" if target in targets.missed else ", met")
+            for target in targets.targets
+        ],
         findings=findings,
         in_view=in_view,
         history=history,

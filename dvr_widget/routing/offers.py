@@ -60,7 +60,7 @@ def _offered(audit: Audit, lever: Lever, space: Space | None, alike: Sequence[li
     elif lever.basis == "floor" and space and space.kind != "cement" and limits.is_default(space.kind):
         ask = (
             f"The floor of {mm(space.floor)} is a default, so the target is only a suggestion. "
-            f"What is the thinnest {space.kind} that you accept? Give it as min_{space.kind}."
+            f"What is the thinnest {space.kind} that you accept? Set it as the {space.kind} floor."
         )
     also = [
         next((each for each in levers if _family(each) == _family(lever) and _mends(each, levers)), levers[0])

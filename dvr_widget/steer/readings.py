@@ -33,7 +33,7 @@ class Reading(Record):
     def written(self, value: float | None) -> str:
         if value is None:
             return "not measured"
-        if self.name == NAMES["rms_spot"]:
+        if self.name.startswith(NAMES["rms_spot"]):
             return written("rms_spot", value)
         return mm(value) if self.unit == "mm" else f"{value:.4g} {self.unit}".replace(" %", "%").rstrip()
 
@@ -102,6 +102,23 @@ def of_system(states: States) -> list[Reading]:
             is_met = None if not own or None in misses else not any(misses)
             readings.append(_read(name, _UNITS.get(quantity, "mm"), states, _getter(quantity), limit, is_met))
     return readings
+
+
+def of_other_configs(states: States) -> list[Reading]:
+    """A trial changes the whole zoom, so each other position's main numbers are shown too."""
+    before, without, after = states
+    main: tuple[Quantity, ...] = ("efl", "total_track", "back_focus", "rms_spot")
+    return [
+        _read(
+            f"{NAMES[quantity]} in configuration {each.audit.lens.config}",
+            "mm",
+            (each, without and without.configs[at], after.configs[at]),
+            _getter(quantity),
+        )
+        for at, each in enumerate(before.configs)
+        if at
+        for quantity in main
+    ]
 
 
 def _getter(quantity: Quantity) -> Callable[[State], float | None]:

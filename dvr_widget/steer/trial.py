@@ -12,7 +12,7 @@ from dvr_widget.routing.levers import Lever
 from dvr_widget.steer.bounds import bound_of, is_obeyed, merit_bounds
 from dvr_widget.steer.layouts import Outline, outlines
 from dvr_widget.steer.optimise import Optimiser
-from dvr_widget.steer.readings import Reading, States, of_lever, of_place, of_system
+from dvr_widget.steer.readings import Reading, States, of_lever, of_other_configs, of_place, of_system
 from dvr_widget.steer.state import State, costs, harm, unmended
 
 _ALWAYS_TOLD = ("focal length", "total track", "back focus", "RMS spot", "distortion")
@@ -98,7 +98,7 @@ def run_trial(
     obeyed, system = [of_lever(lever, states) for lever in levers], of_system(states)
     under = {v.surfaces for each in (start, result) for v in each.audit.clearance.violations}
     others = [of_place(place, states)[0] for place in sorted(under) if place not in places]
-    readings = [*obeyed, *about, *others, *system]
+    readings = [*obeyed, *about, *others, *system, *of_other_configs(states)]
     not_met = [f"{r.name} is {r.written(r.after)}, not {r.limit}" for r in readings if r.is_met is False]
     elsewhere = unmended(result)[len(result.audit.clearance.violations) :]
     not_met += [*elsewhere, *harmed]

@@ -22,6 +22,18 @@ def limits_by_config(design: Design, candidate: Candidate) -> dict[int, Limits]:
     return found
 
 
+def limits_to_promote(design: Design, candidate: Candidate) -> dict[int, Limits]:
+    """A floor that the designer has raised since a candidate was saved holds for that candidate too."""
+    limits, config = limits_by_config(design, candidate), candidate.envelope.config_evaluated
+    saved, latest = limits[config], design.limits(config) or limits[config]
+    raised = {
+        name: max(getattr(saved, name), getattr(latest, name))
+        for name in ("min_air", "min_glass")
+        if name not in latest.defaults
+    }
+    return limits | {config: saved.model_copy(update=raised)}
+
+
 def audit_every_config(candidate: Candidate, limits: dict[int, Limits]) -> list[Clearance]:
     return [audit(candidate.file.lens(config), limits[config]).clearance for config in limits]
 

@@ -20,7 +20,9 @@ _LABELS = {
     "max_air": "Air ceiling",
 }
 _SIGNS = {"=": "", "<=": ", at most", ">=": ", at least"}
-_UNITS: dict[Quantity, str] = {"f_number": "", "distortion": "%"}
+_UNITS: dict[Quantity, str] = {"f_number": "", "distortion": "%", "rms_spot": "µm"}
+# A spot is stored in mm like every length, but read and typed in µm.
+_SCALES: dict[Quantity, float] = {"rms_spot": 1000.0}
 
 
 def _field(name: str, label: str, unit: str, value: float | None, source: str) -> Json:
@@ -58,7 +60,11 @@ def targets_view(found: TargetsInForce) -> list[Json]:
         verdict = "" if not targets or now is None else ", not met" if is_missed else ", met"
         label = f"{NAMES[quantity][0].upper()}{NAMES[quantity][1:]}".replace("F-", "f-") + _SIGNS[sign]
         source = f"{whose}; now {written(quantity, now)}{verdict}"
-        fields.append(_field(quantity, label, _UNITS.get(quantity, "mm"), own, source))
+        fields.append(
+            _field(
+                quantity, label, _UNITS.get(quantity, "mm"), own and own * _SCALES.get(quantity, 1), source
+            )
+        )
     return fields
 
 
@@ -76,4 +82,7 @@ def typed_limits(fields: Mapping[str, str]) -> Limits:
 
 def typed_targets(fields: Mapping[str, str]) -> dict[str, float]:
     typed = {quantity: typed_number(fields[quantity], f"The {NAMES[quantity]}") for quantity in STATED}
-    return {quantity: inf if value is None else value for quantity, value in typed.items()}
+    return {
+        quantity: inf if value is None else value / _SCALES.get(quantity, 1)
+        for quantity, value in typed.items()
+    }

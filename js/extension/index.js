@@ -1,7 +1,7 @@
 /** The JupyterLab extension: a launcher card, and "Review layout" on a lens in the file browser. */
 /** @import {JupyterFrontEnd} from "@jupyterlab/application" */
 import { ICommandPalette, InputDialog, showErrorMessage } from "@jupyterlab/apputils";
-import { PathExt } from "@jupyterlab/coreutils";
+import { PageConfig, PathExt } from "@jupyterlab/coreutils";
 import { IDocumentManager } from "@jupyterlab/docmanager";
 import { FileDialog, IFileBrowserFactory } from "@jupyterlab/filebrowser";
 import { ILauncher } from "@jupyterlab/launcher";
@@ -91,7 +91,7 @@ function activate(app, manager, browsers, launcher, palette) {
   launcher?.add({ command: CHOOSE, category: "Notebook", rank: 9 });
   palette?.addItem({ command: CHOOSE, category: "Notebook Operations" });
 
-  const notebook = new URLSearchParams(location.search).get("dvr-start");
+  const notebook = PageConfig.getOption("dvrStart");
   if (notebook) app.restored.then(() => reported(start(app, notebook)));
 }
 

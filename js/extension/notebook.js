@@ -48,11 +48,11 @@ export async function review(app, folder, name, lens) {
   const { contents, kernelspecs } = app.serviceManager;
   const path = PathExt.join(folder, `${name.replace(/\.zmx$/i, "")}-review.ipynb`);
   const source = `import dvr_widget as dvr\n\ndvr.show(${lens})`;
-  try {
-    await contents.get(path, { content: false });
-  } catch (error) {
-    // Any other failure may hide a notebook that exists, which must not be written over.
-    if (/** @type {{response?: Response}} */ (error).response?.status !== 404) throw error;
+  /** @type {{content: {path: string}[]}} */
+  const { content: files } = await contents.get(folder);
+  // On Windows a name that differs only in case is the same file, which must not be written over.
+  const there = files.find((file) => file.path.normalize().toLowerCase() === path.normalize().toLowerCase());
+  if (!there) {
     await kernelspecs.ready;
     const kernel = kernelspecs.specs?.kernelspecs.python3 ? "python3" : kernelspecs.specs?.default;
     const metadata = { kernelspec: { name: kernel, display_name: kernel } };
@@ -67,7 +67,7 @@ export async function review(app, folder, name, lens) {
     const content = { cells: [cell], metadata, nbformat: 4, nbformat_minor: 5 };
     await contents.save(path, { type: "notebook", format: "json", content });
   }
-  const panel = await open(app, path);
+  const panel = await open(app, there?.path ?? path);
   if (find(panel, (text) => text === source) < 0)
     panel.context.model.sharedModel.addCell({ cell_type: "code", source });
   await runOnly(

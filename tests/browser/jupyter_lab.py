@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import socket
 import subprocess
@@ -71,6 +72,11 @@ class Lab:
             self._process.kill()
             self._home.cleanup()
 
+    def printed_url(self):
+        printed = re.findall(r"http://127\S+", Path(self._home.name, "log").read_text("utf-8", "replace"))
+        # A token that was given on the command line is printed as dots.
+        return printed[0].replace("token=...", f"token={self.token}")
+
     def api(self, path, method="GET"):
         request = urllib.request.Request(
             f"{self.url}/api/{path}", method=method, headers={"Authorization": f"token {self.token}"}
@@ -100,11 +106,9 @@ class Notebook:
         self.run(0)
         return self.widget()
 
-    def visit(self, file="", query=""):
+    def visit(self, file=""):
         name = self.folder.name
-        self.page.goto(
-            f"{self.lab.url}/lab/workspaces/{name}/tree/{name}/{file}?token={self.lab.token}{query}"
-        )
+        self.page.goto(f"{self.lab.url}/lab/workspaces/{name}/tree/{name}/{file}?token={self.lab.token}")
 
     def widget(self, index=0):
         widget = self.page.locator(".dvr").nth(index)
@@ -123,10 +127,6 @@ class Notebook:
 
     def command(self, name, **arguments):
         self.page.evaluate("([name, args]) => { jupyterapp.commands.execute(name, args) }", [name, arguments])
-
-    def save(self):
-        self.page.evaluate("jupyterapp.shell.currentWidget.context.save()")
-        return nbformat.read(self.folder / "review.ipynb", 4)
 
     def restart_kernel(self):
         self.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")

@@ -1,10 +1,11 @@
 """Ways into a review with no code typed."""
 
+import sys
+
 import nbformat
+from jupyter_lab import Lab
 from lenses import SINGLET
 from playwright.sync_api import expect
-
-from dvr_widget.launch import notebook_for
 
 NAME = "Tom's {é} $lens.ZMX"
 
@@ -43,8 +44,10 @@ def test_the_launcher_card_and_the_magic(notebook):
     expect(notebook.widget(1).get_by_label("Intent")).to_have_value("a singlet")
 
 
-def test_the_notebook_that_run_py_writes_starts_by_itself(notebook):
-    (notebook.folder / NAME).write_text(SINGLET)
-    path = notebook_for(notebook.folder / NAME, notebook.folder)
-    notebook.visit(path.name, f"&dvr-start={notebook.folder.name}/{path.name}")
-    expect(notebook.widget().locator(".dvr-title")).to_have_text(f"{NAME[:-4]}, seq 1")
+def test_the_address_that_run_py_prints_starts_the_review(page, tmp_path):
+    (tmp_path / NAME).write_text(SINGLET)
+    with Lab([sys.executable, "-m", "dvr_widget.launch", NAME], tmp_path) as lab:
+        page.goto(lab.printed_url())
+        expect(page.locator(".dvr-title")).to_have_text(f"{NAME[:-4]}, seq 1", timeout=90_000)
+        page.goto("about:blank")
+    assert (tmp_path / f"{NAME[:-4]}-review.ipynb").exists()

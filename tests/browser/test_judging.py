@@ -20,7 +20,7 @@ def test_a_review_is_answered_from_the_keyboard(notebook):
     notebook.workspace.record_findings("lens", 1, saved.png_sha256, [finding("asymmetric", 1)])
     widget, keys = notebook.open("dvr.show('lens.zmx')"), notebook.page.keyboard
     expect(widget.locator(".dvr-place")).to_have_text(["6-7", "2-3", "4-5", "1"])
-    expect(widget.locator(".dvr-group:visible")).to_contain_text("3 findings, 3 open")
+    expect(widget.locator(".dvr-group:visible")).to_contain_text(["3 findings, 3 open", "Asymmetric"])
 
     widget.locator(".dvr-place").first.focus()
     keys.press("ArrowDown")

@@ -27,6 +27,7 @@ def test_limits_targets_intent_configuration_and_reviewer(notebook, server):
     expect(widget.locator(".dvr-audit")).to_contain_text("2 spaces under a floor. Floors: glass 2.5 mm,")
 
     widget.get_by_label("Total track").fill("50")
+    widget.get_by_label("RMS spot").fill("80")
     press(widget, "Apply targets")
     expect(field(widget, "Total track")).to_contain_text("yours; now 51 mm, not met")
     widget.get_by_label("Configuration").select_option("2")
@@ -41,6 +42,8 @@ def test_limits_targets_intent_configuration_and_reviewer(notebook, server):
     press(widget, "Use this reviewer")
     press(widget, f"send the picture to local-model at 127.0.0.1:{server.server_port}")
     expect(widget.locator(".dvr-row")).to_contain_text("CONFIRMED")
+    expect(widget.get_by_label("RMS spot")).to_have_value("80")
+    assert [target.value for target in notebook.workspace.targets("zoom", 3).targets] == [50, 0.08]
     status = notebook.workspace.status("zoom")
     assert status.design_intent == status.reviews[0].design_intent == "A two-group zoom"
     assert [(c.config_evaluated, c.limits.min_glass) for c in status.candidates] == [(1, 1), (1, 2.5), (2, 1)]

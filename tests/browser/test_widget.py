@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+import nbformat
 import pytest
 from jupyter_lab import MARKUP, SONNAR, downloaded, judge, press, reason_of, refusal
 from lenses import PUBLIC, SINGLET, finding, needs_public, reply
@@ -100,7 +101,9 @@ def test_save_restart_and_reopen_loses_nothing(notebook):
     expect(picture).to_be_hidden()
     reason_of(widget).fill("Half a thought")
 
-    exported, _ = HTMLExporter().from_notebook_node(notebook.save())
+    notebook.page.keyboard.press("Control+s")
+    expect(page.locator(".lm-TabBar-tab.jp-mod-dirty")).to_have_count(0)
+    exported, _ = HTMLExporter().from_notebook_node(nbformat.read(notebook.folder / "review.ipynb", 4))
     assert "acted: Thickened." in exported
     assert "data:image/png;base64" in exported
     notebook.restart_kernel()

@@ -219,7 +219,7 @@ function judgmentForm(kernel, onRecorded, onEscape) {
   const reason = h("textarea", { rows: "2", class: "dvr-grow", "aria-label": "Reason", placeholder });
   const hint = h("p", { class: "dvr-quiet dvr-hint" });
   const refusal = complaint();
-  const done = h("div", { class: "dvr-line", role: "status" });
+  const done = h("div", { class: "dvr-line dvr-news", role: "status" });
   const disposition = () => radios.find((radio) => radio.checked)?.value ?? null;
   const typed = () => reason.value === offered ? "" : reason.value;
   const drafts = draftKeeper(kernel.get("_candidate").key);
@@ -236,10 +236,17 @@ function judgmentForm(kernel, onRecorded, onEscape) {
     if (isUntouched) onRecorded(sent.ids, element.contains(document.activeElement));
   });
   function sayRecorded(ids, answer) {
+    const names = kernel.get("_rows").flatMap(({ id, name }) => ids.includes(id) ? name : []);
     const words = `Recorded: ${count(ids.length, "finding")} ${answer.disposition}.`;
     fill(
       done,
-      h("span", {}, words),
+      h(
+        "span",
+        {},
+        words,
+        " ",
+        h("span", { class: "dvr-quiet" }, `(${some(names.slice(0, 3), ids.length)})`)
+      ),
       changeOfMind(kernel, ids, answer, (changed) => sayRecorded(ids, changed))
     );
   }
@@ -258,8 +265,8 @@ function judgmentForm(kernel, onRecorded, onEscape) {
   const choices = radios.map(
     (radio, at) => h("label", { class: "dvr-check", title: DISPOSITIONS[at][2] }, radio, DISPOSITIONS[at][1])
   );
-  const fields = h("fieldset", {}, legend, line(...choices), line(reason, record), hint, refusal, done);
-  const element = h("form", { class: "dvr-judgment" }, fields);
+  const fields = h("fieldset", {}, legend, line(...choices), line(reason, record), hint, refusal);
+  const element = h("form", { class: "dvr-section dvr-judgment" }, fields, done);
   element.addEventListener("submit", (event) => event.preventDefault());
   element.addEventListener("change", explain);
   reason.addEventListener("input", keep);
@@ -1041,7 +1048,12 @@ function reviewerGroup(kernel) {
 function settings(kernel) {
   const [limits, targets, refusal] = [numbers(), numbers(), complaint()];
   const config = h("select");
-  const configField = h("label", { class: "dvr-check" }, "Configuration", config);
+  const configField = h(
+    "label",
+    { class: "dvr-check", title: "Each is saved as a candidate of its own." },
+    "Configuration",
+    config
+  );
   config.addEventListener("change", async () => {
     const reply = await kernel.ask("save_again", { config: Number(config.value) }, refusal);
     if (reply.refusal) config.value = String(kernel.get("_settings").config);
@@ -1209,7 +1221,8 @@ function groupRow(kernel, rows, onTick) {
     h("td", {}, tick),
     h("td", { colspan: String(HEADINGS.length) }, title, refusal)
   );
-  element.hidden = rows.length === 1 && from === seq;
+  const every = kernel.get("_rows");
+  element.hidden = from === seq && new Set(every.map((row) => row.group)).size === every.length;
   return {
     name,
     element,
@@ -1425,7 +1438,12 @@ function hideStill(root) {
 }
 function render({ model, el }) {
   const root = h("div", { class: "dvr", tabindex: "-1" });
-  root.addEventListener("keydown", (event) => event.stopPropagation());
+  root.addEventListener("keydown", (event) => {
+    event.stopPropagation();
+    if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    el.dispatchEvent(new KeyboardEvent("keydown", event));
+  });
   el.append(root);
   if (model.get("_refusal")) {
     root.append(h("p", { class: "dvr-error", role: "alert" }, model.get("_refusal")));
