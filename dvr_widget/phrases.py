@@ -49,9 +49,14 @@ STOPS: dict[Stop, tuple[str, str]] = {
 
 def about(envelope: Envelope) -> str:
     config, total = envelope.config_evaluated, envelope.n_configs
-    label = "" if envelope.label == "candidate" else f"{envelope.label}, "
-    which = f", configuration {config} of {total}" if total > 1 else ""
-    return f"{label}{envelope.source_name}{which}: {describe_system(envelope.first_order)}"
+    is_named_after_file = envelope.source_name.rpartition(".")[0] == envelope.design_name
+    parts = [
+        envelope.label != "candidate" and envelope.label,
+        not is_named_after_file and envelope.source_name,
+        total > 1 and f"configuration {config} of {total}",
+        describe_system(envelope.first_order),
+    ]
+    return ", ".join(part for part in parts if isinstance(part, str))
 
 
 def audit_of(envelope: Envelope) -> str:

@@ -8,6 +8,7 @@ const KEYS = [
   ["x, g", "Tick the row, or its whole group."],
   ["a, d, r, s", "Acted, declined, referred or superseded; then type the reason."],
   ["Ctrl+Enter", "Record the judgment, and go to the next open row."],
+  ["Ctrl+S", "Save the notebook. No other key reaches JupyterLab from here."],
   ["Esc", "Back from the reason to the table."],
   ["← →, Enter", "In the picture: step through glass and air, and choose one."],
   ["+ − 0", "Zoom in, out, or to fit. So do Ctrl with the wheel, and a double click."],
