@@ -70,10 +70,6 @@ class TargetsInForce(Record):
     unmeasured: list[Target]
 
 
-def _open_ids(design: Design) -> list[str]:
-    return [finding.finding_id for finding in design.standing("open")]
-
-
 def stated_targets(design: Design) -> dict[str, float]:
     stated: dict[str, float] = json.loads(design.setting("targets") or "{}")
     return stated
@@ -100,7 +96,7 @@ class Case:
     @classmethod
     def of(cls, design: Design, candidate: Candidate) -> "Case":
         seq = candidate.envelope.seq
-        own, waiting = design.findings(seq), set(_open_ids(design))
+        own, waiting = design.findings(seq), set(design.ids("open"))
         is_reviewed = bool(own or design.reviews(seq, 1))
         unanswered = [finding for finding in own if finding.finding_id in waiting]
         limits = limits_by_config(design, candidate)
@@ -165,7 +161,7 @@ def record_steer(
 ) -> SteerOutcome:
     """`acted` is bound to the mended bytes; any other answer, to those that the finding was raised on."""
     was, judgments = case.candidate.envelope, []
-    waiting = set(_open_ids(design))
+    waiting = set(design.ids("open"))
     # What a person has answered while the steer ran stands.
     answers = [answer for answer in answers if answer.finding.finding_id in waiting]
     for answer in answers:
@@ -199,7 +195,7 @@ def record_steer(
         referred=[referral.finding_id for referral in referrals],
         referrals=referrals,
         violations=[violation for each in after.configs for violation in each.audit.clearance.violations],
-        open_finding_ids=_open_ids(design),
+        open_finding_ids=design.ids("open"),
     )
 
 

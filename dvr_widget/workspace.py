@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -328,5 +329,5 @@ class Workspace(LeverMethods, RecordMethods):
 
         status = self.status(design_name)
         subject = self._candidate(design_name, status.candidates[-1].seq if seq is None else seq)
-        targets = self.targets(design_name, subject.envelope.seq)
-        return render(suffix, status, subject, targets, lambda other: self._candidate(design_name, other))
+        targets = partial(self.targets, design_name, subject.envelope.seq)
+        return render(suffix, status, subject, targets, partial(self._candidate, design_name))

@@ -20,11 +20,19 @@ workspace_option = click.option("--workspace", default=DEFAULT_FOLDER, metavar="
 seq_option = click.option("--seq", type=int, help="The candidate's number, as dvr save gave it.")
 
 
-def _length(context: click.Context, option: click.Parameter, text: str | None) -> float | None:
-    length = None if text is None else to_number(text.strip())
-    if text is not None and length is None:
-        raise click.BadParameter(f"{text!r} is not a length; give a number of mm, such as 0.8.")
-    return length
+def number_callback(complaint: str) -> Callable[[click.Context, click.Parameter, str | None], float | None]:
+    """Read an option with a decimal point or comma. `complaint` ends the sentence about any other text."""
+
+    def read(context: click.Context, option: click.Parameter, text: str | None) -> float | None:
+        number = None if text is None else to_number(text.strip())
+        if text is not None and number is None:
+            raise click.BadParameter(f"{text!r} {complaint}")
+        return number
+
+    return read
+
+
+_length = number_callback("is not a length; give a number of mm, such as 0.8.")
 
 
 def design_options(required: bool = True, default: str = "the file's name") -> Callable[[Command], Command]:
@@ -50,7 +58,7 @@ def lens_options(command: Command) -> Command:
             help="A glass catalogue of your own, or a folder of them.",
         ),
     ]
-    return _with(options, command)
+    return with_options(options, command)
 
 
 def picture_options(command: Command) -> Command:
@@ -74,10 +82,10 @@ def picture_options(command: Command) -> Command:
             help="What that picture hides. Default: not known.",
         ),
     ]
-    return _with(options, command)
+    return with_options(options, command)
 
 
-def _with(options: Sequence[Callable[[Any], Any]], command: Command) -> Command:
+def with_options(options: Sequence[Callable[[Any], Any]], command: Command) -> Command:
     for option in reversed(options):
         command = option(command)
     return command
@@ -97,7 +105,7 @@ def reviewer_options(names: list[str], about: str) -> Callable[[Command], Comman
             help="Seconds to wait for the reviewer named.",
         ),
     ]
-    return lambda command: _with(options, command)
+    return lambda command: with_options(options, command)
 
 
 def named_reviewer(

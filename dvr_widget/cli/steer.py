@@ -9,10 +9,16 @@ import click
 from dvr_widget.checks.performance import Performance
 from dvr_widget.checks.targets import NAMES, Target, written
 from dvr_widget.cli import printing
-from dvr_widget.cli.options import Command, design_options, json_option, seq_option
+from dvr_widget.cli.options import (
+    Command,
+    design_options,
+    json_option,
+    number_callback,
+    seq_option,
+    with_options,
+)
 from dvr_widget.errors import DvrError
 from dvr_widget.lens.source import absolute
-from dvr_widget.lens.text import to_number
 from dvr_widget.routing.export import Format
 from dvr_widget.steer.trial import Trial
 from dvr_widget.steering import SteerOutcome, TargetsInForce
@@ -28,22 +34,11 @@ _TARGETS = {
     "--distortion": "The largest distortion, in percent.",
 }
 _FORMATS: dict[str, Format] = {".mf": "mf", ".zmx": "zmx", ".txt": "text"}
+_number = number_callback("is not a number; give one such as 1.5.")
 
 
-def _number(context: click.Context, option: click.Parameter, text: str | None) -> float | None:
-    number = None if text is None else to_number(text.strip())
-    if text is not None and number is None:
-        raise click.BadParameter(f"{text!r} is not a number; give one such as 1.5.")
-    return number
-
-
-def _with(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
-    def decorate(command: Command) -> Command:
-        for option in reversed((design_options(), seq_option, *options, json_option)):
-            command = option(command)
-        return command
-
-    return decorate
+def _on_candidate(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: with_options((design_options(), seq_option, *options, json_option), command)
 
 
 _LEVER = (
@@ -55,7 +50,7 @@ _LEVER = (
 
 
 @click.command()
-@_with(
+@_on_candidate(
     *(click.option(name, metavar="NUMBER", callback=_number, help=about) for name, about in _TARGETS.items())
 )
 def targets(workspace: str, design: str, seq: int, as_json: bool, **asked: float | None) -> None:
@@ -88,7 +83,7 @@ def _show_targets(in_force: TargetsInForce) -> None:
 
 
 @click.command("export-lever")
-@_with(
+@_on_candidate(
     *_LEVER,
     click.option("--output", metavar="FILE", help="A new .MF, .zmx or .txt file. Default: print the rows."),
 )
@@ -121,7 +116,7 @@ def export(workspace: str, design: str, seq: int, output: str | None, as_json: b
 
 
 @click.command("try")
-@_with(
+@_on_candidate(
     *_LEVER,
     click.option("--keep", is_flag=True, help="Save the result as a candidate, and record the judgment."),
 )
@@ -161,7 +156,9 @@ def _show_trial(trial: Trial) -> None:
 
 
 @click.command()
-@_with(click.option("--no-human", is_flag=True, help="Required: nobody is here to decide, so go ahead."))
+@_on_candidate(
+    click.option("--no-human", is_flag=True, help="Required: nobody is here to decide, so go ahead.")
+)
 def steer(workspace: str, design: str, seq: int, no_human: bool, as_json: bool) -> None:
     """Answer a candidate's open findings unattended: mend, decline with numbers, or refer."""
     with printing.progress(as_json) as report:

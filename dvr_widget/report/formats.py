@@ -23,16 +23,16 @@ def render(
     suffix: str,
     status: DesignStatus,
     subject: Candidate,
-    targets: TargetsInForce,
+    targets: Callable[[], TargetsInForce],
     opened: Callable[[int], Candidate],
 ) -> bytes:
-    """`opened` gives another candidate, with its digests proved."""
+    """`opened` gives another candidate, with its digests proved. `targets` takes a ray trace."""
     in_view = answers(status.findings, status.judgments)
     answered = [(finding, in_view.get(finding.finding_id)) for finding in status.findings]
     digests = {envelope.seq: envelope.artifact_sha256 for envelope in status.candidates}
     match suffix.lower():
         case ".html" | ".htm":
-            return report_page(status, subject, targets, opened).encode("utf-8", "replace")
+            return report_page(status, subject, targets(), opened).encode("utf-8", "replace")
         case ".csv":
             rows = [
                 _cells(finding, judgment)

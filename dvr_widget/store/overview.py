@@ -87,4 +87,4 @@ def _precedents(design: Design, finding: RecordedFinding) -> list[Precedent]:
 
 
 def _is_reviewed(design: Design, seq: int) -> bool:
-    return any(review.stop in ("STOP_FINDINGS", "STOP_CLEAN") for review in design.reviews(seq))
+    return any(review._has_looked for review in design.reviews(seq))

@@ -59,7 +59,7 @@ def add_promotion(
         png_sha256=envelope.png_sha256,
         forced=bool(violations),
         reason=reason,
-        reviewed=any(r.stop in ("STOP_FINDINGS", "STOP_CLEAN") for r in reviews),
+        reviewed=any(review._has_looked for review in reviews),
         violations=violations,
         unmeasured={
             clearance.config: list(clearance.unmeasured) for clearance in audits if clearance.unmeasured

@@ -148,6 +148,11 @@ class Review(Record):
     input_tokens: int | None = None
     output_tokens: int | None = None
 
+    @property
+    def _has_looked(self) -> bool:
+        """Whether it ended in findings or in silence; any other stop says nothing of the lens."""
+        return self.stop in ("STOP_FINDINGS", "STOP_CLEAN")
+
 
 class ReviewOutcome(Review):
     """What `review` returns: the review, and its routes in the order of the reply."""

@@ -150,9 +150,7 @@ def _missed(overview: Overview) -> Sequence[Violation] | None:
     """Return the violations that no vision finding names; None until an eye has looked."""
     seq = overview.envelope.seq
     by_eye = [f for f in overview.findings if f.seq == seq and f.source == "vision"]
-    reviews = [
-        r for r in overview.reviews if r.source == "vision" and r.stop in ("STOP_FINDINGS", "STOP_CLEAN")
-    ]
+    reviews = [r for r in overview.reviews if r.source == "vision" and r._has_looked]
     if not by_eye and not reviews:
         return None
     seen = {space.surfaces for f in by_eye if f.status == "CONFIRMED" for space in f.evidence.spaces}

@@ -110,7 +110,7 @@ class ReviewWidget(anywidget.AnyWidget):
         data, metadata = self._repr_mimebundle_() or ({}, {})
         display(data, metadata=metadata, raw=True)  # type: ignore[no-untyped-call]
         if not self._refusal:
-            _attempt(self._refresh)
+            self._follow()
             with self._showing:
                 self._still.display(self._shown, self._overview)
 
