@@ -75,7 +75,10 @@ JUDGMENT = """async () => {
     form.querySelector("[type=submit]").click();
     watch.observe(document.querySelector(".dvr"), {childList: true, subtree: true});
   });
-  return performance.now() - start;
+  const written = performance.now() - start;
+  await new Promise(requestAnimationFrame);
+  await pause(0);
+  return [written, performance.now() - start];
 }"""
 
 
@@ -115,14 +118,15 @@ def measure(notebook: Notebook) -> bool:
     times = []
     for _ in range(ROUNDS):
         page.wait_for_timeout(150)
-        times.append((page.evaluate("bare()"), bare_commit(notebook.folder), page.evaluate(JUDGMENT)))
+        times.append((page.evaluate("bare()"), bare_commit(notebook.folder), *page.evaluate(JUDGMENT)))
     assert len(notebook.workspace.status("lens").judgments) == ROUNDS
-    trip, commit, judgment = map(statistics.median, zip(*times, strict=True))
+    trip, commit, judgment, painted = map(statistics.median, zip(*times, strict=True))
     ratio = judgment / (trip + commit)
     print(
         f"Medians of {ROUNDS}: round trip {trip:.1f} ms, commit {commit:.1f} ms, judgment {judgment:.1f} ms"
     )
     print(f"A judgment takes {ratio:.2f} times a round trip and a commit (target {MOST_JUDGMENT:g})")
+    print(f"It is painted, with the next finding, {painted:.1f} ms after the click")
     return silent and min(rates.values()) >= LEAST_FRAME_RATE * rates["idle"] and ratio <= MOST_JUDGMENT
 
 

@@ -88,7 +88,7 @@ export function Bars({ bars, limit }) {
           <span>{bar.label}</span>
           <span class="dvr-track" aria-hidden="true">
             <span class={bar.isPale ? "dvr-pale" : ""} style={{ width: share(bar.value) }} />
-            {typeof limit === "number" && <i style={{ left: share(limit) }} />}
+            {typeof limit === "number" && <i style={{ marginLeft: share(limit) }} />}
           </span>
           <span>{bar.text}</span>
         </>

@@ -12,6 +12,7 @@
  * @property {string} picture The address of the saved PNG.
  * @property {Panel} panel What is beside the picture.
  * @property {string | null} finding The id of the chosen row.
+ * @property {boolean} isSkimming Whether rows are going by faster than they can be read, as under a held key.
  * @property {string | null} place The name of the chosen place.
  * @property {string[]} also The names of all the places that lay under the click on it.
  * @property {number | null} other The candidate to compare with.
@@ -26,7 +27,7 @@
  * @typedef {{type: "shown", shown: Shown, picture: string}
  *   | {type: "open", panel: Panel, other?: number}
  *   | {type: "close"}
- *   | {type: "choose", finding: string}
+ *   | {type: "choose", finding: string, isSkimming?: boolean}
  *   | {type: "point", place: string, also?: string[]}
  *   | {type: "advance", from: string}
  *   | {type: "type", form: string, fields: Fields}
@@ -35,7 +36,7 @@
  *   | {type: "replied", form: string, refusal: Refusal | null, isQuery?: boolean}
  *   | {type: "say", form: string, said: string}
  *   | {type: "result", name: keyof Results, key: string, result: Results[keyof Results]}
- *   | {type: "set", changes: Partial<Pick<State, "kernel" | "isFull" | "follows">>}} Event
+ *   | {type: "set", changes: Partial<Pick<State, "kernel" | "isFull" | "follows" | "isSkimming">>}} Event
  */
 
 /**
@@ -52,6 +53,7 @@ export function initial(shown, picture, remembered) {
     picture,
     finding,
     panel: shown.trial ? "trial" : finding && !shown.activity.job ? "finding" : "review",
+    isSkimming: false,
     place: null,
     also: [],
     other: null,
@@ -153,7 +155,13 @@ export function reduce(state, event) {
     case "close":
       return { ...state, panel: state.panel === "trial" ? "finding" : home(state), outcome: null };
     case "choose":
-      return { ...state, panel: "finding", finding: event.finding, outcome: null };
+      return {
+        ...state,
+        panel: "finding",
+        finding: event.finding,
+        isSkimming: Boolean(event.isSkimming),
+        outcome: null,
+      };
     case "point":
       return { ...state, panel: "place", place: event.place, also: event.also ?? [], outcome: null };
     case "advance": {

@@ -11,9 +11,12 @@ import { reduce } from "./state.js";
  * @typedef {object} App
  * @property {State} state
  * @property {(event: Event) => void} dispatch
- * @property {(form: string, request: Request, isQuery?: boolean) => Promise<Reply | null>} ask
+ * @property {(form: string, request: Request, how?: {isQuery?: boolean, onSuccess?: Event[]}) => Promise<Reply | null>} ask
  *   It gives null if the request was refused, or if that form's last one is still on its way.
+ *   The events of `onSuccess` are drawn in one step with the reply.
  */
+
+const QUICK_MS = 80;
 
 /**
  * @param {State} first
@@ -22,7 +25,13 @@ import { reduce } from "./state.js";
  */
 export function createStore(first, send, draw) {
   let state = first;
-  let isDue = false;
+  let [isDue, timer] = [false, 0];
+
+  function redraw() {
+    clearTimeout(timer);
+    [isDue, timer] = [false, 0];
+    draw({ state, dispatch, ask });
+  }
 
   /** @type {App["dispatch"]} */
   function dispatch(event) {
@@ -30,23 +39,27 @@ export function createStore(first, send, draw) {
     state = reduce(state, event);
     remember(was, state);
     if (isDue) return;
-    isDue = true;
-    queueMicrotask(() => {
-      isDue = false;
-      draw({ state, dispatch, ask });
-    });
+    // A quick request changes the screen once, with its reply, so nothing flickers on the way.
+    if (["sending", "shown"].includes(event.type) && Object.values(state.sending).some(Boolean)) {
+      timer ||= setTimeout(redraw, QUICK_MS);
+    } else {
+      isDue = true;
+      queueMicrotask(redraw);
+    }
   }
 
   /** @type {App["ask"]} */
-  async function ask(form, request, isQuery = false) {
+  async function ask(form, request, { isQuery = false, onSuccess = [] } = {}) {
     if (state.sending[form] && !isQuery) return null;
     dispatch({ type: "sending", form });
     const reply = await send(request, state.shown.lens.seq);
     dispatch({ type: "replied", form, refusal: reply.refusal, isQuery });
-    return reply.refusal ? null : reply;
+    if (reply.refusal) return null;
+    onSuccess.forEach(dispatch);
+    return reply;
   }
 
-  draw({ state, dispatch, ask });
+  redraw();
   return dispatch;
 }
 
@@ -69,12 +82,9 @@ export function useForm(form) {
     /** @param {Record<string, string>} fields */
     type: (fields) => dispatch({ type: "type", form, fields }),
     clear: () => dispatch({ type: "clear", form }),
-    /** @param {Request} request */
-    async submit(request) {
-      const reply = await ask(form, request);
-      if (reply) dispatch({ type: "clear", form, ifStill: typed ?? {} });
-      return reply;
-    },
+    /** @type {(request: Request, ...after: Event[]) => Promise<Reply | null>} */
+    submit: (request, ...after) =>
+      ask(form, request, { onSuccess: [{ type: "clear", form, ifStill: typed ?? {} }, ...after] }),
   };
 }
 
@@ -93,7 +103,7 @@ export function useResult(request, about = JSON.stringify(request)) {
   const key = `${lens.revision} ${lens.config} ${about}`;
   useEffect(() => {
     let isWanted = true;
-    ask(name, request, true).then((reply) => {
+    ask(name, request, { isQuery: true }).then((reply) => {
       if (reply && isWanted) dispatch({ type: "result", name, key, result: reply.result });
     });
     return () => (isWanted = false);

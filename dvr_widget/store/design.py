@@ -106,6 +106,8 @@ class Design:
     unopened: Mapping[int, DvrError] = field(default_factory=dict)
     # One judgment may answer a thousand findings, so a transaction parses each only once.
     _judgments: dict[int, StoredJudgment] = field(default_factory=dict)
+    # A candidate's entry is long, and one piece of work asks for the same one again and again.
+    _last_read: dict[int, list[StoredCandidate]] = field(default_factory=dict)
 
     def path(self, stored: str) -> str:
         return os.path.normpath(self.root / stored)
@@ -320,7 +322,10 @@ class Design:
         return self.saved(seq).envelope
 
     def saved(self, seq: int) -> StoredCandidate:
-        if found := self._all(StoredCandidate, seq) if abs(seq) < _LARGEST_SEQ else []:
+        if not self._last_read.get(seq):
+            self._last_read.clear()
+            self._last_read[seq] = self._all(StoredCandidate, seq) if abs(seq) < _LARGEST_SEQ else []
+        if found := self._last_read[seq]:
             descent = lineage.descent_of(self.db, self.name, seq)
             numbered_as = descent.numbered_as if descent else seq
             return found[0].model_copy(

@@ -2,6 +2,7 @@
 
 import getpass
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Annotated, Self, get_args
 
 from pydantic import BeforeValidator, StrictStr, ValidationError, model_validator
@@ -223,6 +224,7 @@ def record_judgment(
     seq = require_seq(seq)
     asked = {"finding_ids": finding_ids, "disposition": disposition, "reason": reason, "judge": judge}
     with folder.design(design_name, write=True) as design:
-        envelope = read_candidate(design, seq).entry.envelope
+        # No list of the envelope reaches the caller, so one that was parsed before will do.
+        envelope = read_candidate(replace(design, shares_records=True), seq).entry.envelope
         request = check_request(design, envelope.artifact_sha256, asked, by_agent)
         return convert(record_request(design, envelope, request), Judgment)

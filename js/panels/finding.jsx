@@ -24,6 +24,18 @@ function Test({ gauge }) {
 }
 
 /** @param {{row: Row}} props */
+function Headline({ row }) {
+  const [first] = row.gauges;
+  return (
+    first && (
+      <p class="dvr-headline">
+        <b class={`dvr-${row.tone}`}>{first.value}</b> {first.caption}
+      </p>
+    )
+  );
+}
+
+/** @param {{row: Row}} props */
 function Measured({ row }) {
   const { state, ask } = useApp();
   const [first] = row.gauges;
@@ -34,11 +46,7 @@ function Measured({ row }) {
   const config = row.config ?? 0;
   return (
     <>
-      {first && (
-        <p class="dvr-headline">
-          <b class={`dvr-${row.tone}`}>{first.value}</b> {first.caption}
-        </p>
-      )}
+      <Headline row={row} />
       {row.since && <p>{row.since}</p>}
       <p class="dvr-verdict" title={row.meaning}>
         <b>{row.status}.</b> {row.verdict}
@@ -118,6 +126,13 @@ export function FindingPanel() {
       {row.seen.toLowerCase()}
     </>
   );
+  if (state.isSkimming) {
+    return (
+      <Sheet title={title} isHome>
+        <Headline row={row} />
+      </Sheet>
+    );
+  }
   return (
     <Sheet key={row.id} title={title} isHome foot={<Judgment row={row} />}>
       <p class="dvr-quiet dvr-note">

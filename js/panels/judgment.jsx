@@ -101,13 +101,14 @@ export function Judgment({ row }) {
   );
   const named = (others.length ? others : kin).map((each) => each.letter);
 
-  async function record() {
+  function record() {
     const name = `judge ${row.id}`;
     if (!decision) return dispatch({ type: "say", form: name, said: "Choose a judgment first." });
     const [ids, reason] = [rows.flatMap((each) => each.ids), form.fields.reason?.trim() || standIn];
-    if (await form.submit({ action: "judge", ids, decision: decision.value, reason })) {
-      dispatch({ type: "advance", from: row.id });
-    }
+    form.submit(
+      { action: "judge", ids, decision: decision.value, reason },
+      { type: "advance", from: row.id },
+    );
   }
 
   return (

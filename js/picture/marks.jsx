@@ -1,14 +1,16 @@
 /** What is drawn over the saved picture: stamps, the chosen place, pins, and another lens's outline. */
+/** @import {ComponentChildren} from "preact" */
 /** @import {PanelView, Row, Shown} from "../messages.js" */
 /** @import {State} from "../state.js" */
-/** @import {Point, Projection} from "./camera.js" */
+/** @import {Box, Point, Projection} from "./camera.js" */
+/** @import {Label} from "./stamps.js" */
 import { useMemo } from "preact/hooks";
 import { Letter } from "../controls.jsx";
 import { rowOf } from "../state.js";
 import { useApp } from "../store.js";
 import { setPins } from "./pins.js";
 import { anchorOf, between, facesOf } from "./regions.js";
-import { setStamps } from "./stamps.js";
+import { setStamps, stampsInView } from "./stamps.js";
 
 // Past this many, only the chosen finding gets a pin besides.
 const MOST_PINS = 20;
@@ -70,19 +72,62 @@ function pinsOf({ rows, record, lens }, panel) {
   ].flatMap(({ anchor, ...pin }) => (anchor ? [{ ...pin, anchor }] : []));
 }
 
+/** @param {{panel: PanelView, view: Projection, surfaces: number[]}} props */
+function Stamps({ panel, view, surfaces }) {
+  const { frame } = view;
+  const every = useMemo(() => stampsInView(panel, view), [panel, view]);
+  const usual = useMemo(() => setStamps(every, frame, []), [every]);
+  const isSet = surfaces.every((surface) => usual.some((label) => label.surface === surface));
+  const labels = isSet ? usual : setStamps(every, frame, surfaces);
+  const drawn = useMemo(
+    () => ({ leaders: leaders(labels, frame), texts: labels.map((label) => stamp(label, frame, false)) }),
+    [labels],
+  );
+  const own = labels.filter((label) => surfaces.includes(label.surface));
+  return (
+    <>
+      <path class="dvr-leaders" d={drawn.leaders} />
+      <path class="dvr-leaders dvr-own" d={leaders(own, frame)} />
+      {labels.map((label, at) => (own.includes(label) ? stamp(label, frame, true) : drawn.texts[at]))}
+    </>
+  );
+}
+
+/** @type {(labels: Label[], frame: Box) => string} */
+const leaders = (labels, frame) =>
+  labels
+    .map(({ rim, x, isAbove }) => {
+      const [edge, out] = isAbove ? [frame.top, -1] : [frame.bottom, 1];
+      return `M${rim}V${edge - out * 2}L${x} ${edge + out * 6}`;
+    })
+    .join("");
+
+/** @type {(label: Label, frame: Box, isOwn: boolean) => ComponentChildren} */
+const stamp = ({ surface, label, x, isAbove }, frame, isOwn) => (
+  <text
+    key={surface}
+    class={`dvr-stamp${isOwn ? " dvr-own" : ""}`}
+    data-surface={surface}
+    x={x}
+    y={isAbove ? frame.top - 8 : frame.bottom + 17}
+  >
+    {label}
+  </text>
+);
+
 /** @param {{panel: PanelView, view: Projection}} props */
 export function Marks({ panel, view }) {
   const { state, dispatch } = useApp();
   const { shown, finding } = state;
   const { surfaces } = focusOf(state);
   const { frame } = view;
-  const every = useMemo(() => pinsOf(shown, panel), [shown.rows, String(shown.record.unraised), panel]);
-  const wanted = every.filter(({ rows }, at) => at < MOST_PINS || rows.some((row) => row.id === finding));
-  const pins = setPins(
-    wanted.map((pin) => ({ ...pin, anchor: view.toFrame(pin.anchor) })),
-    frame,
+  const every = useMemo(
+    () => pinsOf(shown, panel).map((pin) => ({ ...pin, anchor: view.toFrame(pin.anchor) })),
+    [shown.rows, String(shown.record.unraised), panel, view],
   );
-  const labels = setStamps(panel, view, surfaces);
+  const usual = useMemo(() => setPins(every.slice(0, MOST_PINS), frame), [every]);
+  const extra = every.slice(MOST_PINS).filter(({ rows }) => rows.some((row) => row.id === finding));
+  const pins = setPins(extra, frame, usual);
   const faces = facesOf(panel, surfaces);
   const ghost = ghostOf(state)?.outlines.map((outline) =>
     pathOf(
@@ -93,14 +138,6 @@ export function Marks({ panel, view }) {
       view,
     ),
   );
-  /** @param {typeof labels} some */
-  const leaders = (some) =>
-    some
-      .map(({ rim, x, isAbove }) => {
-        const [edge, out] = isAbove ? [frame.top, -1] : [frame.bottom, 1];
-        return `M${rim}V${edge - out * 2}L${x} ${edge + out * 6}`;
-      })
-      .join("");
   const size = { width: frame.right - frame.left, height: frame.bottom - frame.top };
   return (
     <>
@@ -119,22 +156,7 @@ export function Marks({ panel, view }) {
           />
           {ghost && <path class="dvr-ghost" d={ghost.join("")} />}
         </svg>
-        <path class="dvr-leaders" d={leaders(labels)} />
-        <path
-          class="dvr-leaders dvr-own"
-          d={leaders(labels.filter((label) => surfaces.includes(label.surface)))}
-        />
-        {labels.map(({ surface, label, x, isAbove }) => (
-          <text
-            key={surface}
-            class={`dvr-stamp${surfaces.includes(surface) ? " dvr-own" : ""}`}
-            data-surface={surface}
-            x={x}
-            y={isAbove ? frame.top - 8 : frame.bottom + 17}
-          >
-            {label}
-          </text>
-        ))}
+        <Stamps panel={panel} view={view} surfaces={surfaces} />
         <path class="dvr-needles" d={pins.map(({ at, anchor }) => `M${at}L${anchor}`).join("")} />
         <path class="dvr-points" d={pins.map(({ anchor }) => `M${anchor}h0`).join("")} />
       </svg>

@@ -18,11 +18,11 @@ const OFFSETS = [1, 1.9, 2.8].flatMap((ring) =>
  * @template {{anchor: Point}} Pin
  * @param {Pin[]} pins
  * @param {Box} frame
+ * @param {(Pin & {at: Point})[]} standing Those that have their spots already.
  */
-export function setPins(pins, frame) {
+export function setPins(pins, frame, standing = []) {
   const visible = pins.filter(({ anchor }) => holds(frame, anchor));
-  /** @type {(Pin & {at: Point})[]} */
-  const set = [];
+  const [set, anchors] = [[...standing], [...standing, ...visible].map((pin) => pin.anchor)];
   for (const pin of visible) {
     /** @type {Point[]} */
     const spots = OFFSETS.map(([dx, dy]) => [pin.anchor[0] + dx, pin.anchor[1] + dy]);
@@ -30,7 +30,7 @@ export function setPins(pins, frame) {
       (spot) => holds(frame, spot, APART / 2) && set.every(({ at }) => distance(at, spot) >= APART),
     );
     const at =
-      free.find((spot) => visible.every(({ anchor }) => distance(anchor, spot) > APART * 0.6)) ?? free[0];
+      free.find((spot) => anchors.every((anchor) => distance(anchor, spot) > APART * 0.6)) ?? free[0];
     if (at) set.push({ ...pin, at });
   }
   return set;

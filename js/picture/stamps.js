@@ -54,15 +54,12 @@ function spread(labels, frame) {
 }
 
 /**
- * Where a row is too full, only some stamps are set, and always those that are `chosen`.
- *
  * @param {PanelView} panel
  * @param {Projection} view
- * @param {number[]} chosen
  * @returns {Label[]}
  */
-export function setStamps(panel, view, chosen) {
-  const labels = panel.stamps.flatMap(({ surface, label, box, outline }) => {
+export function stampsInView(panel, view) {
+  return panel.stamps.flatMap(({ surface, label, box, outline }) => {
     // Each keeps to the side that the saved picture has it on, so that the two leaders are one.
     const isAbove = box[1] < panel.room[1];
     const isFromTop = outline[0][1] <= outline[outline.length - 1][1];
@@ -72,12 +69,22 @@ export function setStamps(panel, view, chosen) {
     );
     return rim ? [{ surface, label, rim, x: 0, width: label.length * DIGIT + GAP, isAbove }] : [];
   });
+}
+
+/**
+ * Where a row is too full, only some stamps are set, and always those that are `chosen`.
+ *
+ * @param {Label[]} labels
+ * @param {Box} frame
+ * @param {number[]} chosen
+ */
+export function setStamps(labels, frame, chosen) {
   return [true, false].flatMap((side) => {
     const row = labels.filter((label) => label.isAbove === side).sort((a, b) => a.rim[0] - b.rim[0]);
     const wanted = row.reduce((sum, label) => sum + label.width, 0);
-    const room = view.frame.right - view.frame.left;
+    const room = frame.right - frame.left;
     const stride = wanted > room ? Math.ceil(wanted / (0.85 * room)) : 1;
     const kept = row.filter((label, at) => at % stride === 0 || chosen.slice(0, 3).includes(label.surface));
-    return spread(kept, view.frame);
+    return spread(kept, frame);
   });
 }

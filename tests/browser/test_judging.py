@@ -1,7 +1,7 @@
 """A judgment lands on the finding that it was written for, once."""
 
 from jupyter_lab import downloaded, draft, judge, press, reason_of, refusal, row_of, run_screen, side
-from lenses import plates
+from lenses import finding, plates
 from optivibe_agent import Agent
 from playwright.sync_api import expect
 
@@ -172,3 +172,32 @@ def test_ctrl_s_saves_and_a_change_of_mind_is_offered_when_its_place_is_raised_a
     expect(row_of(widget, "Air 2-3")).to_contain_text("Open, with a draft")
     press(widget, "Use your draft from revision 1")
     expect(reason_of(widget)).to_have_value("On second thoughts")
+
+
+def test_a_long_table_is_worked_through_by_held_keys_and_by_scrolling(notebook):
+    ws, keys = notebook.workspace, notebook.page.keyboard
+    (notebook.folder / "lens.zmx").write_text(plates(29))
+    saved = ws.save_candidate(notebook.folder / "lens.zmx")
+    ws.record_findings("lens", 1, saved.png_sha256, [finding("steep_bend", n) for n in range(1, 59)])
+    widget = notebook.open('dvr.show("dvr-workspace")')
+    rows, chosen = widget.locator(".dvr-row"), widget.locator(".dvr-chosen")
+    widths = "heads => heads.map(each => each.offsetWidth)"
+    at_the_top = widget.locator(".dvr-table th").evaluate_all(widths)
+    rows.first.click()
+    for key in ("End", "ArrowUp", "ArrowUp"):
+        keys.press(key)
+    expect(chosen).to_be_in_viewport(ratio=0.9)
+    expect(chosen.get_by_role("button")).to_be_focused()
+    expect(widget.locator(".dvr-table [tabindex='0']")).to_have_text(["Surface 56"])
+    assert widget.locator(".dvr-table th").evaluate_all(widths) == at_the_top
+
+    # A judgment that follows a run of keys at once is for the row on which the run ended.
+    for key in ("ArrowUp", "ArrowUp", "r"):
+        keys.press(key)
+    keys.type("For 54.")
+    keys.press("Enter")
+    expect(side(widget)).to_contain_text("Surface 55")
+    assert record(notebook) == [([54], "referred", "For 54.")]
+
+    widget.locator(".dvr-table").evaluate("table => { table.scrollTop = 700 }")
+    expect(rows.nth(30).get_by_role("button")).to_be_in_viewport()

@@ -479,6 +479,7 @@ function initial(shown, picture, remembered) {
     picture,
     finding,
     panel: shown.trial ? "trial" : finding && !shown.activity.job ? "finding" : "review",
+    isSkimming: false,
     place: null,
     also: [],
     other: null,
@@ -536,7 +537,13 @@ function reduce(state, event) {
     case "close":
       return { ...state, panel: state.panel === "trial" ? "finding" : home(state), outcome: null };
     case "choose":
-      return { ...state, panel: "finding", finding: event.finding, outcome: null };
+      return {
+        ...state,
+        panel: "finding",
+        finding: event.finding,
+        isSkimming: Boolean(event.isSkimming),
+        outcome: null
+      };
     case "point":
       return { ...state, panel: "place", place: event.place, also: event.also ?? [], outcome: null };
     case "advance": {
@@ -578,28 +585,37 @@ function earlierDraft({ forms, shown }, row) {
 }
 
 // js/store.js
+var QUICK_MS = 80;
 function createStore(first, send, draw) {
   let state = first;
-  let isDue = false;
+  let [isDue, timer] = [false, 0];
+  function redraw() {
+    clearTimeout(timer);
+    [isDue, timer] = [false, 0];
+    draw({ state, dispatch, ask });
+  }
   function dispatch(event) {
     const was = state;
     state = reduce(state, event);
     remember(was, state);
     if (isDue) return;
-    isDue = true;
-    queueMicrotask(() => {
-      isDue = false;
-      draw({ state, dispatch, ask });
-    });
+    if (["sending", "shown"].includes(event.type) && Object.values(state.sending).some(Boolean)) {
+      timer ||= setTimeout(redraw, QUICK_MS);
+    } else {
+      isDue = true;
+      queueMicrotask(redraw);
+    }
   }
-  async function ask(form, request, isQuery = false) {
+  async function ask(form, request, { isQuery = false, onSuccess = [] } = {}) {
     if (state.sending[form] && !isQuery) return null;
     dispatch({ type: "sending", form });
     const reply = await send(request, state.shown.lens.seq);
     dispatch({ type: "replied", form, refusal: reply.refusal, isQuery });
-    return reply.refusal ? null : reply;
+    if (reply.refusal) return null;
+    onSuccess.forEach(dispatch);
+    return reply;
   }
-  draw({ state, dispatch, ask });
+  redraw();
   return dispatch;
 }
 var AppContext = Q(
@@ -619,12 +635,8 @@ function useForm(form) {
     /** @param {Record<string, string>} fields */
     type: (fields) => dispatch({ type: "type", form, fields }),
     clear: () => dispatch({ type: "clear", form }),
-    /** @param {Request} request */
-    async submit(request) {
-      const reply = await ask(form, request);
-      if (reply) dispatch({ type: "clear", form, ifStill: typed ?? {} });
-      return reply;
-    }
+    /** @type {(request: Request, ...after: Event[]) => Promise<Reply | null>} */
+    submit: (request, ...after) => ask(form, request, { onSuccess: [{ type: "clear", form, ifStill: typed ?? {} }, ...after] })
   };
 }
 function useResult(request, about = JSON.stringify(request)) {
@@ -633,7 +645,7 @@ function useResult(request, about = JSON.stringify(request)) {
   const key = `${lens.revision} ${lens.config} ${about}`;
   y2(() => {
     let isWanted = true;
-    ask(name, request, true).then((reply) => {
+    ask(name, request, { isQuery: true }).then((reply) => {
       if (reply && isWanted) dispatch({ type: "result", name, key, result: reply.result });
     });
     return () => isWanted = false;
@@ -972,7 +984,7 @@ function Bars({ bars, limit }) {
     /* @__PURE__ */ a3("span", { children: bar.label }),
     /* @__PURE__ */ a3("span", { class: "dvr-track", "aria-hidden": "true", children: [
       /* @__PURE__ */ a3("span", { class: bar.isPale ? "dvr-pale" : "", style: { width: share(bar.value) } }),
-      typeof limit === "number" && /* @__PURE__ */ a3("i", { style: { left: share(limit) } })
+      typeof limit === "number" && /* @__PURE__ */ a3("i", { style: { marginLeft: share(limit) } })
     ] }),
     /* @__PURE__ */ a3("span", { children: bar.text })
   ] })) });
@@ -1104,13 +1116,14 @@ function Judgment({ row }) {
     others.map((each) => each.id)
   );
   const named = (others.length ? others : kin).map((each) => each.letter);
-  async function record() {
+  function record() {
     const name = `judge ${row.id}`;
     if (!decision) return dispatch({ type: "say", form: name, said: "Choose a judgment first." });
     const [ids, reason] = [rows.flatMap((each) => each.ids), form.fields.reason?.trim() || standIn];
-    if (await form.submit({ action: "judge", ids, decision: decision.value, reason })) {
-      dispatch({ type: "advance", from: row.id });
-    }
+    form.submit(
+      { action: "judge", ids, decision: decision.value, reason },
+      { type: "advance", from: row.id }
+    );
   }
   return /* @__PURE__ */ a3(Form, { class: "dvr-judgment", onSend: record, children: [
     answer && /* @__PURE__ */ a3("p", { class: "dvr-quiet dvr-reason", children: [
@@ -1358,6 +1371,14 @@ function Test({ gauge }) {
     gauge.spread.length > 0 && /* @__PURE__ */ a3(Spread, { gauge })
   ] });
 }
+function Headline({ row }) {
+  const [first] = row.gauges;
+  return first && /* @__PURE__ */ a3("p", { class: "dvr-headline", children: [
+    /* @__PURE__ */ a3("b", { class: `dvr-${row.tone}`, children: first.value }),
+    " ",
+    first.caption
+  ] });
+}
 function Measured({ row }) {
   const { state, ask } = useApp();
   const [first] = row.gauges;
@@ -1366,11 +1387,7 @@ function Measured({ row }) {
   const isElsewhere = row.config !== null && row.config !== state.shown.lens.config;
   const config = row.config ?? 0;
   return /* @__PURE__ */ a3($, { children: [
-    first && /* @__PURE__ */ a3("p", { class: "dvr-headline", children: [
-      /* @__PURE__ */ a3("b", { class: `dvr-${row.tone}`, children: first.value }),
-      " ",
-      first.caption
-    ] }),
+    /* @__PURE__ */ a3(Headline, { row }),
     row.since && /* @__PURE__ */ a3("p", { children: row.since }),
     /* @__PURE__ */ a3("p", { class: "dvr-verdict", title: row.meaning, children: [
       /* @__PURE__ */ a3("b", { children: [
@@ -1447,6 +1464,9 @@ function FindingPanel() {
     " ",
     row.seen.toLowerCase()
   ] });
+  if (state.isSkimming) {
+    return /* @__PURE__ */ a3(Sheet, { title, isHome: true, children: /* @__PURE__ */ a3(Headline, { row }) });
+  }
   return /* @__PURE__ */ a3(Sheet, { title, isHome: true, foot: /* @__PURE__ */ a3(Judgment, { row }), children: [
     /* @__PURE__ */ a3("p", { class: "dvr-quiet dvr-note", children: [
       row.by,
@@ -2186,7 +2206,7 @@ function bounds(points) {
 }
 var holds = (box, [x3, y3], inset = 0) => x3 >= box.left + inset && x3 <= box.right - inset && y3 >= box.top + inset && y3 <= box.bottom - inset;
 function extentOf({ room: [left, top, width, height], stamps }) {
-  const lens = stamps.length ? bounds(stamps.flatMap((stamp) => stamp.outline)) : { left, right: left + width };
+  const lens = stamps.length ? bounds(stamps.flatMap((stamp2) => stamp2.outline)) : { left, right: left + width };
   return {
     left: Math.max(lens.left - MARGIN, left),
     right: Math.min(lens.right + MARGIN, left + width),
@@ -2224,14 +2244,14 @@ var panned = (camera, { centre, scale }, [dx, dy]) => ({
 });
 function closestPanel(panels, surfaces) {
   const having = panels.filter(
-    ({ stamps }) => surfaces.every((n2) => stamps.some((stamp) => stamp.surface === n2))
+    ({ stamps }) => surfaces.every((n2) => stamps.some((stamp2) => stamp2.surface === n2))
   );
   return panels.indexOf(having.toSorted((a4, b) => b.px_per_mm - a4.px_per_mm)[0]);
 }
 
 // js/picture/regions.js
 var distance = (a4, b) => Math.hypot(a4[0] - b[0], a4[1] - b[1]);
-var facesOf = (panel, surfaces) => panel.stamps.filter((stamp) => surfaces.includes(stamp.surface)).map((stamp) => stamp.outline);
+var facesOf = (panel, surfaces) => panel.stamps.filter((stamp2) => surfaces.includes(stamp2.surface)).map((stamp2) => stamp2.outline);
 function between([front, back]) {
   const isTurned = distance(front[0], back[0]) > distance(front[0], back[back.length - 1]);
   return [...front, ...isTurned ? back : back.toReversed()];
@@ -2287,15 +2307,15 @@ var OFFSETS = [1, 1.9, 2.8].flatMap(
     return [ring * APART * Math.sin(angle), -ring * APART * Math.cos(angle)];
   })
 );
-function setPins(pins, frame) {
+function setPins(pins, frame, standing = []) {
   const visible = pins.filter(({ anchor }) => holds(frame, anchor));
-  const set = [];
+  const [set, anchors] = [[...standing], [...standing, ...visible].map((pin) => pin.anchor)];
   for (const pin of visible) {
     const spots = OFFSETS.map(([dx, dy]) => [pin.anchor[0] + dx, pin.anchor[1] + dy]);
     const free = spots.filter(
       (spot) => holds(frame, spot, APART / 2) && set.every(({ at: at2 }) => distance(at2, spot) >= APART)
     );
-    const at = free.find((spot) => visible.every(({ anchor }) => distance(anchor, spot) > APART * 0.6)) ?? free[0];
+    const at = free.find((spot) => anchors.every((anchor) => distance(anchor, spot) > APART * 0.6)) ?? free[0];
     if (at) set.push({ ...pin, at });
   }
   return set;
@@ -2332,8 +2352,8 @@ function spread(labels, frame) {
   );
   return labels.map((label, at) => ({ ...label, x: starts[at] + offsets[at] }));
 }
-function setStamps(panel, view, chosen) {
-  const labels = panel.stamps.flatMap(({ surface, label, box, outline }) => {
+function stampsInView(panel, view) {
+  return panel.stamps.flatMap(({ surface, label, box, outline }) => {
     const isAbove = box[1] < panel.room[1];
     const isFromTop = outline[0][1] <= outline[outline.length - 1][1];
     const rim = firstShown(
@@ -2342,13 +2362,15 @@ function setStamps(panel, view, chosen) {
     );
     return rim ? [{ surface, label, rim, x: 0, width: label.length * DIGIT + GAP, isAbove }] : [];
   });
+}
+function setStamps(labels, frame, chosen) {
   return [true, false].flatMap((side) => {
     const row = labels.filter((label) => label.isAbove === side).sort((a4, b) => a4.rim[0] - b.rim[0]);
     const wanted = row.reduce((sum, label) => sum + label.width, 0);
-    const room = view.frame.right - view.frame.left;
+    const room = frame.right - frame.left;
     const stride = wanted > room ? Math.ceil(wanted / (0.85 * room)) : 1;
     const kept = row.filter((label, at) => at % stride === 0 || chosen.slice(0, 3).includes(label.surface));
-    return spread(kept, view.frame);
+    return spread(kept, frame);
   });
 }
 
@@ -2382,18 +2404,50 @@ function pinsOf({ rows, record, lens }, panel) {
     ...unraised.map((place) => ({ rows: [], place, anchor: anchorOf(panel, place.surfaces, place.height) }))
   ].flatMap(({ anchor, ...pin }) => anchor ? [{ ...pin, anchor }] : []);
 }
+function Stamps({ panel, view, surfaces }) {
+  const { frame } = view;
+  const every = A2(() => stampsInView(panel, view), [panel, view]);
+  const usual = A2(() => setStamps(every, frame, []), [every]);
+  const isSet = surfaces.every((surface) => usual.some((label) => label.surface === surface));
+  const labels = isSet ? usual : setStamps(every, frame, surfaces);
+  const drawn = A2(
+    () => ({ leaders: leaders(labels, frame), texts: labels.map((label) => stamp(label, frame, false)) }),
+    [labels]
+  );
+  const own = labels.filter((label) => surfaces.includes(label.surface));
+  return /* @__PURE__ */ a3($, { children: [
+    /* @__PURE__ */ a3("path", { class: "dvr-leaders", d: drawn.leaders }),
+    /* @__PURE__ */ a3("path", { class: "dvr-leaders dvr-own", d: leaders(own, frame) }),
+    labels.map((label, at) => own.includes(label) ? stamp(label, frame, true) : drawn.texts[at])
+  ] });
+}
+var leaders = (labels, frame) => labels.map(({ rim, x: x3, isAbove }) => {
+  const [edge, out] = isAbove ? [frame.top, -1] : [frame.bottom, 1];
+  return `M${rim}V${edge - out * 2}L${x3} ${edge + out * 6}`;
+}).join("");
+var stamp = ({ surface, label, x: x3, isAbove }, frame, isOwn) => /* @__PURE__ */ a3(
+  "text",
+  {
+    class: `dvr-stamp${isOwn ? " dvr-own" : ""}`,
+    "data-surface": surface,
+    x: x3,
+    y: isAbove ? frame.top - 8 : frame.bottom + 17,
+    children: label
+  },
+  surface
+);
 function Marks({ panel, view }) {
   const { state, dispatch } = useApp();
   const { shown, finding } = state;
   const { surfaces } = focusOf(state);
   const { frame } = view;
-  const every = A2(() => pinsOf(shown, panel), [shown.rows, String(shown.record.unraised), panel]);
-  const wanted = every.filter(({ rows }, at) => at < MOST_PINS || rows.some((row) => row.id === finding));
-  const pins = setPins(
-    wanted.map((pin) => ({ ...pin, anchor: view.toFrame(pin.anchor) })),
-    frame
+  const every = A2(
+    () => pinsOf(shown, panel).map((pin) => ({ ...pin, anchor: view.toFrame(pin.anchor) })),
+    [shown.rows, String(shown.record.unraised), panel, view]
   );
-  const labels = setStamps(panel, view, surfaces);
+  const usual = A2(() => setPins(every.slice(0, MOST_PINS), frame), [every]);
+  const extra = every.slice(MOST_PINS).filter(({ rows }) => rows.some((row) => row.id === finding));
+  const pins = setPins(extra, frame, usual);
   const faces = facesOf(panel, surfaces);
   const ghost = ghostOf(state)?.outlines.map(
     (outline) => pathOf(
@@ -2404,10 +2458,6 @@ function Marks({ panel, view }) {
       view
     )
   );
-  const leaders = (some) => some.map(({ rim, x: x3, isAbove }) => {
-    const [edge, out] = isAbove ? [frame.top, -1] : [frame.bottom, 1];
-    return `M${rim}V${edge - out * 2}L${x3} ${edge + out * 6}`;
-  }).join("");
   const size = { width: frame.right - frame.left, height: frame.bottom - frame.top };
   return /* @__PURE__ */ a3($, { children: [
     /* @__PURE__ */ a3("svg", { class: "dvr-marks", "aria-hidden": "true", children: [
@@ -2432,25 +2482,7 @@ function Marks({ panel, view }) {
           ]
         }
       ),
-      /* @__PURE__ */ a3("path", { class: "dvr-leaders", d: leaders(labels) }),
-      /* @__PURE__ */ a3(
-        "path",
-        {
-          class: "dvr-leaders dvr-own",
-          d: leaders(labels.filter((label) => surfaces.includes(label.surface)))
-        }
-      ),
-      labels.map(({ surface, label, x: x3, isAbove }) => /* @__PURE__ */ a3(
-        "text",
-        {
-          class: `dvr-stamp${surfaces.includes(surface) ? " dvr-own" : ""}`,
-          "data-surface": surface,
-          x: x3,
-          y: isAbove ? frame.top - 8 : frame.bottom + 17,
-          children: label
-        },
-        surface
-      )),
+      /* @__PURE__ */ a3(Stamps, { panel, view, surfaces }),
       /* @__PURE__ */ a3("path", { class: "dvr-needles", d: pins.map(({ at, anchor }) => `M${at}L${anchor}`).join("") }),
       /* @__PURE__ */ a3("path", { class: "dvr-points", d: pins.map(({ anchor }) => `M${anchor}h0`).join("") })
     ] }),
@@ -2556,12 +2588,12 @@ function Picture() {
     setCamera(FIT);
   }
   function placesUnder(event) {
-    const stamp = (
+    const stamp2 = (
       /** @type {SVGElement} */
       event.target.dataset.surface
     );
-    if (stamp)
-      return lens.places.filter((place) => place.kind === "surface" && String(place.surfaces) === stamp);
+    if (stamp2)
+      return lens.places.filter((place) => place.kind === "surface" && String(place.surfaces) === stamp2);
     return holds(view.frame, inFrame(event)) ? placesAt(regions, view.toSheet(inFrame(event)), SLACK / view.scale) : [];
   }
   function onPointerMove(event) {
@@ -2670,50 +2702,110 @@ function Picture() {
   ] });
 }
 
+// js/lines.jsx
+var SHORT = 18;
+var Cell = ({ text, title, children }) => /* @__PURE__ */ a3("td", { class: text.length > SHORT ? "dvr-long" : "", title, children: children ?? text });
+var textsOf = ({ letter, where, seen, gauges, route, levers }) => [
+  letter,
+  where,
+  seen,
+  gauges[0]?.short ?? "no number",
+  route,
+  levers[0]?.action.replace(" the ", " ") ?? "none"
+];
+function Line({ row, answer, isChosen, isNear, hasDraft }) {
+  const [[gauge], [lever], [letter, where, seen, measured, route, action]] = [
+    row.gauges,
+    row.levers,
+    textsOf(row)
+  ];
+  const judgment = answer ? `${answer.decision}${hasDraft ? ", with a draft" : ""}: ${answer.reason}` : hasDraft ? "Open, with a draft" : "Open";
+  const button = /* @__PURE__ */ a3("button", { type: "button", tabIndex: -1, "aria-current": isChosen || void 0, title: where, children: where });
+  if (!isNear) {
+    return /* @__PURE__ */ a3("tr", { class: "dvr-row dvr-far", "data-id": row.id, children: /* @__PURE__ */ a3("td", { colSpan: 7, class: answer ? "" : "dvr-open", children: [...textsOf(row), judgment].join(" ") }) });
+  }
+  return /* @__PURE__ */ a3("tr", { class: `dvr-row${isChosen ? " dvr-chosen" : ""}`, "data-id": row.id, children: [
+    /* @__PURE__ */ a3("td", { children: /* @__PURE__ */ a3(Letter, { letter, tone: row.tone, isAnswered: Boolean(answer) }) }),
+    /* @__PURE__ */ a3(Cell, { text: where, children: button }),
+    /* @__PURE__ */ a3(Cell, { text: seen }),
+    /* @__PURE__ */ a3(Cell, { text: measured, title: gauge?.short, children: [
+      gauge && /* @__PURE__ */ a3(Meter, { reading: gauge.reading, tone: row.tone }),
+      measured
+    ] }),
+    /* @__PURE__ */ a3(Cell, { text: route, title: `${row.status}. ${row.opinion}.` }),
+    /* @__PURE__ */ a3(Cell, { text: action, title: lever && `${lever.action} (${lever.operand})` }),
+    /* @__PURE__ */ a3("td", { class: `${answer ? "" : "dvr-open"}${answer || hasDraft ? " dvr-long" : ""}`, title: judgment, children: judgment })
+  ] });
+}
+function Widths({ rows }) {
+  const [letter, ...texts] = rows.map(textsOf).reduce((longest, own) => own.map((text, at) => text.length > longest[at].length ? text : longest[at]));
+  return /* @__PURE__ */ a3("tr", { class: "dvr-widths", children: [
+    /* @__PURE__ */ a3("td", { children: /* @__PURE__ */ a3("span", { class: "dvr-letter", children: letter }) }),
+    texts.map((text, at) => /* @__PURE__ */ a3(Cell, { text, children: [
+      at === 2 && /* @__PURE__ */ a3("span", { class: "dvr-meter" }),
+      text
+    ] })),
+    /* @__PURE__ */ a3("td", {})
+  ] });
+}
+function lineMaker() {
+  const drawn = /* @__PURE__ */ new WeakMap();
+  return (props) => {
+    const { row, answer, isChosen, isNear, hasDraft } = props;
+    const looks = `${isChosen} ${isNear} ${hasDraft} ${answer?.decision} ${answer?.reason}`;
+    if (drawn.get(row)?.looks !== looks) drawn.set(row, { looks, line: /* @__PURE__ */ a3(Line, { ...props }, row.id) });
+    return drawn.get(row)?.line;
+  };
+}
+
 // js/table.jsx
 var HEADS = ["", "Where", "Seen", "Measured", "Route", "Lever", "Judgment"];
-function Line({ row, answer, isChosen, isStop, hasDraft }) {
-  return A2(() => {
-    const [gauge] = row.gauges;
-    const judgment = answer ? `${answer.decision}${hasDraft ? ", with a draft" : ""}: ${answer.reason}` : hasDraft ? "Open, with a draft" : "Open";
-    const lever = row.levers[0];
-    return /* @__PURE__ */ a3("tr", { class: `dvr-row${isChosen ? " dvr-chosen" : ""}`, "data-id": row.id, children: [
-      /* @__PURE__ */ a3("td", { children: /* @__PURE__ */ a3(Letter, { letter: row.letter, tone: row.tone, isAnswered: Boolean(answer) }) }),
-      /* @__PURE__ */ a3("td", { children: /* @__PURE__ */ a3(
-        "button",
-        {
-          type: "button",
-          tabIndex: isStop ? 0 : -1,
-          "aria-current": isChosen || void 0,
-          title: row.where,
-          children: row.where
-        }
-      ) }),
-      /* @__PURE__ */ a3("td", { children: row.seen }),
-      /* @__PURE__ */ a3("td", { title: gauge?.short, children: [
-        gauge && /* @__PURE__ */ a3(Meter, { reading: gauge.reading, tone: row.tone }),
-        gauge?.short ?? "no number"
-      ] }),
-      /* @__PURE__ */ a3("td", { title: `${row.status}. ${row.opinion}.`, children: row.route }),
-      /* @__PURE__ */ a3("td", { title: lever && `${lever.action} (${lever.operand})`, children: lever?.action.replace(" the ", " ") ?? "none" }),
-      /* @__PURE__ */ a3("td", { class: answer ? "" : "dvr-open", title: judgment, children: judgment })
-    ] });
-  }, [row, answer?.decision, answer?.reason, isChosen, isStop, hasDraft]);
+var [LINE_PX, PAGE2] = [25, 6];
+var SKIMMING_MS = 90;
+function useChoosing() {
+  const { dispatch } = useApp();
+  const timer = _2(0);
+  return (finding) => {
+    const isSkimming = timer.current > 0;
+    dispatch({ type: "choose", finding, isSkimming });
+    clearTimeout(timer.current);
+    timer.current = setTimeout(() => {
+      timer.current = 0;
+      if (isSkimming) dispatch({ type: "set", changes: { isSkimming: false } });
+    }, SKIMMING_MS);
+  };
+}
+function useAtFrame(box, work, after) {
+  d2(() => {
+    const frame = requestAnimationFrame(() => box.current && work(box.current));
+    return () => cancelAnimationFrame(frame);
+  }, after);
+}
+function moveTabStop(list, finding) {
+  list.querySelector('[tabindex="0"]')?.setAttribute("tabindex", "-1");
+  list.querySelector(`[data-id="${finding}"] button`)?.setAttribute("tabindex", "0");
+}
+function revealChosen(list) {
+  const line = list.querySelector(".dvr-chosen");
+  if (!(line instanceof HTMLElement)) return;
+  if (list.contains(document.activeElement)) line.querySelector("button")?.focus({ preventScroll: true });
+  const [top, height] = [line.offsetTop, line.offsetHeight];
+  list.scrollTop = Math.min(Math.max(list.scrollTop, top + height - list.clientHeight), top - height);
 }
 function Table() {
   const { state, dispatch } = useApp();
+  const choose = useChoosing();
   const { rows, answers, record } = state.shown;
   const box = _2(
     /** @type {HTMLDivElement | null} */
     null
   );
-  d2(() => {
-    const [list, line] = [box.current, box.current?.querySelector(".dvr-chosen")];
-    if (!list || !(line instanceof HTMLElement)) return;
-    if (list.contains(document.activeElement)) line.querySelector("button")?.focus({ preventScroll: true });
-    const [top, height] = [line.offsetTop, line.offsetHeight];
-    list.scrollTop = Math.min(Math.max(list.scrollTop, top + height - list.clientHeight), top - height);
-  }, [state.finding]);
+  const lineOf = A2(lineMaker, []);
+  const [page, setPage] = s2(0);
+  const [first, last] = [(page - 2) * PAGE2, (page + 2) * PAGE2 + innerHeight / 3 / LINE_PX];
+  const widths = A2(() => rows.length > 2 * PAGE2 && /* @__PURE__ */ a3(Widths, { rows }), [rows]);
+  useAtFrame(box, revealChosen, [state.finding]);
+  useAtFrame(box, (list) => moveTabStop(list, state.finding), [state.finding, rows]);
   function onKeyDown(event) {
     const row = rowOf(state.shown, state.finding);
     if (!row || event.ctrlKey || event.metaKey || event.altKey) return;
@@ -2722,8 +2814,8 @@ function Table() {
     const decision = decisionsFor(row).find((each) => each.key === event.key);
     if (to === void 0 && !decision) return;
     event.preventDefault();
-    dispatch({ type: "choose", finding: (rows[to ?? at] ?? row).id });
-    if (!decision) return;
+    if (!decision) return choose((rows[to ?? at] ?? row).id);
+    dispatch({ type: "choose", finding: row.id });
     dispatch({ type: "type", form: `judge ${row.id}`, fields: { decision: decision.value } });
     queueMicrotask(
       () => box.current?.parentElement?.querySelector("textarea")?.focus({ preventScroll: true })
@@ -2735,8 +2827,8 @@ function Table() {
       event.target.closest(".dvr-row")
     );
     if (!(line instanceof HTMLElement) || !line.dataset.id) return;
-    line.querySelector("button")?.focus({ preventScroll: true });
-    dispatch({ type: "choose", finding: line.dataset.id });
+    (line.querySelector("button") ?? box.current?.querySelector("button"))?.focus({ preventScroll: true });
+    choose(line.dataset.id);
   }
   if (!rows.length) {
     const { review } = record;
@@ -2744,20 +2836,29 @@ function Table() {
     return /* @__PURE__ */ a3("div", { class: "dvr-table dvr-empty", children: review ? said : "No findings: this lens has not been reviewed yet." });
   }
   const isOnShow = ["finding", "trial"].includes(state.panel);
-  return /* @__PURE__ */ a3("div", { class: "dvr-table", ref: box, onKeyDown, onClick, children: /* @__PURE__ */ a3("table", { "aria-label": "Findings", children: [
-    /* @__PURE__ */ a3("thead", { children: /* @__PURE__ */ a3("tr", { children: HEADS.map((head) => head ? /* @__PURE__ */ a3("th", { children: head }) : /* @__PURE__ */ a3("td", {})) }) }),
-    /* @__PURE__ */ a3("tbody", { children: rows.map((row) => /* @__PURE__ */ a3(
-      Line,
-      {
-        row,
-        answer: answers[row.id],
-        isChosen: isOnShow && row.id === state.finding,
-        isStop: row.id === state.finding,
-        hasDraft: Boolean(state.forms[`judge ${row.id}`]?.reason || earlierDraft(state, row))
-      },
-      row.id
-    )) })
-  ] }) });
+  return /* @__PURE__ */ a3(
+    "div",
+    {
+      class: "dvr-table",
+      ref: box,
+      onKeyDown,
+      onClick,
+      onScroll: (event) => setPage(Math.floor(event.currentTarget.scrollTop / LINE_PX / PAGE2)),
+      children: /* @__PURE__ */ a3("table", { "aria-label": "Findings", children: [
+        /* @__PURE__ */ a3("thead", { children: /* @__PURE__ */ a3("tr", { children: HEADS.map((head) => head ? /* @__PURE__ */ a3("th", { children: head }) : /* @__PURE__ */ a3("td", {})) }) }),
+        /* @__PURE__ */ a3("tbody", { children: rows.map(
+          (row, at) => lineOf({
+            row,
+            answer: answers[row.id],
+            isChosen: isOnShow && row.id === state.finding,
+            isNear: at >= first && at <= last || row.id === state.finding,
+            hasDraft: Boolean(state.forms[`judge ${row.id}`]?.reason || earlierDraft(state, row))
+          })
+        ) }),
+        /* @__PURE__ */ a3("tfoot", { children: widths })
+      ] })
+    }
+  );
 }
 
 // js/app.jsx
