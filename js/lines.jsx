@@ -85,7 +85,7 @@ export function Widths({ rows }) {
   return (
     <tr class="dvr-widths">
       <td>
-        <span class="dvr-letter">{letter}</span>
+        <span class="dvr-letter">{"W".repeat(letter.length)}</span>
       </td>
       {texts.map((text, at) => (
         <Cell text={text}>

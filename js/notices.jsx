@@ -84,7 +84,7 @@ export function Notices() {
           <span>
             {activity.changed_file} has changed on disk.
             {activity.changed_from !== null &&
-              ` It held revision ${activity.changed_from}, so it may lack the changes of revision ${record.head_revision}.`}
+              ` It held revision ${activity.changed_from}, and seems to lack the changes of revision ${record.head_revision}.`}
           </span>
           {offer("Save it as the next revision", { action: "save_changed_file" })}
         </Notice>

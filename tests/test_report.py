@@ -268,3 +268,10 @@ def test_a_report_never_overwrites_a_lens_or_shows_a_changed_picture(ws, judged,
         ws.write_report("d", tmp_path / "report.html", seq=1)
     page = ws.write_report("d", tmp_path / "report.html").read_text("utf-8")
     assert (page.count("<img"), "is missing or has changed" in page) == (1, True)
+
+
+@pytest.mark.parametrize(("distance", "has_a_spot"), [(49, True), (10, False)])
+def test_a_spot_is_given_only_at_a_focus(ws, write, tmp_path, distance, has_a_spot):
+    ws.save_candidate(write(zmx(face(50, 4, 1.5), face(-50, distance))), "d")
+    page = Path(ws.write_report("d", tmp_path / "r.html")).read_text("utf-8")
+    assert ("Worst RMS spot" in page) == has_a_spot

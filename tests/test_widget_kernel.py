@@ -331,6 +331,25 @@ def test_a_corrected_intent_has_mended_nothing(ws, write):
     assert (row["id"], row["since"].split(". ")[1]) == (wrong["id"], "Changed since.")
 
 
+def test_an_edit_of_the_downloaded_repair_brings_no_warning(ws, write):
+    path = write(plates(2))
+    widget = dvr.show(path, workspace=ws.folder, reviewer="screen")
+    keep_alone(widget, screen(widget)[0])
+    [repaired] = send(widget, "download", suffix=".zmx")["files"]
+    path.write_bytes(b"NOTE 0 again\n" + repaired)
+    widget._look()
+    assert (widget._activity["changed_file"], widget._activity["changed_from"]) == (path.name, None)
+
+
+def test_promote_names_a_zooms_tight_place_once(ws):
+    widget = dvr.show(dvr.sample("zoom"), workspace=ws.folder, min_glass=50.0, min_air=0.0)
+    under, violations = (
+        done(widget, "leaves")["under"],
+        dvr.check_clearance(dvr.sample("zoom"), min_glass=50.0, min_air=0.0).violations,
+    )
+    assert [line.split()[1] for line in under] == ["{}-{}".format(*each.surfaces) for each in violations]
+
+
 def test_an_edit_of_a_file_that_lacks_a_repair_is_warned_of_before_and_after_it_is_saved(ws, write):
     widget = dvr.show(write(plates(2)), workspace=ws.folder, reviewer="screen")
     keep_alone(widget, screen(widget)[0])

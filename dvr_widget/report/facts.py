@@ -44,6 +44,7 @@ class Facts:
         columns: dict[str, list[str | None]] = defaultdict(lambda: [None] * len(self._audits))
         for at, audit in enumerate(self._audits):
             first, real = audit.clearance.first_order, audit.performance
+            is_blurred = not isinstance(audit.beam, str) and audit.beam.imaging.kind == "no_focus"
             for name, unit, value in (
                 ("Focal length", units.LENGTH, first.efl),
                 ("Aperture", units.F_NUMBER, first.f_number),
@@ -51,7 +52,7 @@ class Facts:
                 ("Magnification", units.RATIO, first.magnification),
                 ("Total track", units.LENGTH, first.total_track),
                 ("Back focus", units.LENGTH, first.back_focus),
-                ("Worst RMS spot", units.BLUR, real.rms_spot),
+                ("Worst RMS spot", units.BLUR, None if is_blurred else real.rms_spot),
                 ("Worst RMS angle", units.ANGULAR_BLUR, real.angular_spot),
                 ("Distortion", units.PERCENT, real.distortion),
             ):  # fmt: skip

@@ -150,9 +150,9 @@ def download(click: Click, asked: requests.Fetch) -> Download:
     click.files.append(
         candidate.file.data if asked.suffix == ".zmx" else report_bytes(*click.at, asked.suffix)
     )
-    return Download(
-        name=f"{file_stem(click.design).rpartition('-')[0]}-revision-{candidate.envelope.revision}{asked.suffix}"
-    )
+    # A table holds every revision's findings, each with the surface numbers of its own.
+    of = "all-findings" if asked.suffix in (".csv", ".json") else f"revision-{candidate.envelope.revision}"
+    return Download(name=f"{file_stem(click.design).rpartition('-')[0]}-{of}{asked.suffix}")
 
 
 def save_changed_file(click: Click, _: requests.Plain) -> None:

@@ -1,9 +1,10 @@
 """The state of the whole design as the screen shows it, and its history."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from dvr_widget.base.wording import count
+from dvr_widget.base.wording import count, numbered
 from dvr_widget.figure.layout import outline_lens
 from dvr_widget.report import summaries, words
 from dvr_widget.review.rates import describe_rate
@@ -74,7 +75,10 @@ def _one_for_each_row(ids: list[str], rows: Sequence[Row]) -> list[str]:
 
 
 def leaves_view(left: Left, overview: Overview, rows: Sequence[Row]) -> Leaves:
-    checked, is_zoom, revision_of = left.checked, left.n_configs > 1, overview.revision_of
+    checked, revision_of = left.checked, overview.revision_of
+    under: dict[tuple[int, int], list[tuple[float, int, str]]] = defaultdict(list)
+    for each, text in zip(checked.violations, checked.descriptions, strict=True):
+        under[each.surfaces].append((each.value - each.floor, each.config, capital(plain(text, revision_of))))
     referred = _one_for_each_row(left.referred, rows)
     said = [
         *summaries.unreviewed(left.unreviewed, left.n_configs),
@@ -87,12 +91,19 @@ def leaves_view(left: Left, overview: Overview, rows: Sequence[Row]) -> Leaves:
         if (lapse := next(filter(None, map(overview.lapses.get, row.ids)), None))
     ]
     return Leaves(
-        under=[
-            capital(plain(text, revision_of)) + f", in configuration {violation.config}" * is_zoom
-            for violation, text in zip(checked.violations, checked.descriptions, strict=True)
-        ],
+        under=[_at_worst(own, left.n_configs) for own in under.values()],
         lines=[*lapsed, *map(plain, said), *_waivers(checked.waivers, revision_of)],
     )
+
+
+def _at_worst(found: list[tuple[float, int, str]], n_configs: int) -> str:
+    """Give one line for a place, from its shortfall and its words in each configuration."""
+    _, config, text = min(found)
+    if len(found) == n_configs and len({each[2] for each in found}) == 1:
+        return text
+    others = [each[1] for each in found if each[1] != config]
+    also = f", and under it in {numbered('configuration', others)} too" if others else ""
+    return f"{text} in configuration {config}{also}"
 
 
 def _left_behind(overview: Overview) -> list[str]:

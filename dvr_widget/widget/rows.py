@@ -116,7 +116,7 @@ def _row(
         status = "Mended since" if update.fate == "mended" else "Gone since"
     elif undone:
         status = undone
-    elif is_placed and now.where == "system":
+    elif is_placed and (now.where == "system" or _is_past_a_rule(now)):
         status = _route(now, status)
     elif not is_placed:
         status = f"{status} on revision {overview.revisions[name]}"
@@ -164,10 +164,14 @@ def answers_view(overview: Overview) -> dict[str, Answer]:
     return answers
 
 
-def _route(route: Route, status: str) -> str:
+def _is_past_a_rule(route: Route) -> bool:
     is_of_a_rule = any(each.supports and each.name in Shop.model_fields for each in route.evidence.tests)
+    return is_of_a_rule and route.status != "CONFIRMED"
+
+
+def _route(route: Route, status: str) -> str:
     usual = _ROUTES.get((route.status, route.second_opinion), status)
-    return "Past shop's rule" if is_of_a_rule and route.status != "CONFIRMED" else usual
+    return "Past shop's rule" if _is_past_a_rule(route) else usual
 
 
 def _since(said: str, name: str, overview: Overview) -> str:

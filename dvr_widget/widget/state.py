@@ -31,6 +31,7 @@ from dvr_widget.widget.wording import plain
 from dvr_widget.workspace.candidates import Candidate
 from dvr_widget.workspace.folder import Folder
 from dvr_widget.workspace.following import Follower
+from dvr_widget.workspace.left_behind import is_left_behind
 from dvr_widget.workspace.overview import Overview, change_marker, read_overview, revision_with
 from dvr_widget.workspace.results import Envelope
 
@@ -169,11 +170,15 @@ class ReviewState(anywidget.AnyWidget):
         behind = (
             origin for origin, revision, _ in found[:1] if revision not in (None, overview.head.revision)
         )
-        held = self._edited and revision_with(self._folder, self.envelope.design_name, self._edited.sha256)
+        held, name = None, self.envelope.design_name
+        # OpticStudio may be writing the file again, and then this is asked afresh.
+        with contextlib.suppress(DvrError):
+            if self._edited and is_left_behind(self._folder, name, self._edited):
+                held = revision_with(self._folder, name, self._edited.sha256)
         self._files_for = key
         self._tell(
             changed_file=self._edited and self._edited.path.name,
-            changed_from=None if held == overview.head.revision else held,
+            changed_from=held,
             behind_file=next((origin.path.name for origin in behind), None),
         )
 

@@ -3,10 +3,12 @@
 import re
 
 from dvr_widget.formats.lens_file import LensFile
+from dvr_widget.formats.opening import open_lens
 from dvr_widget.store.design import Design
 from dvr_widget.store.origin import Origin, origins
 from dvr_widget.store.schemas import EnvelopeFacts
 from dvr_widget.workspace.carrying import reopened
+from dvr_widget.workspace.folder import Folder
 
 WARNING = re.compile(
     r"This lens was edited from seq (\d+), and seems to lack the changes that made seq (\d+)"
@@ -26,6 +28,13 @@ def warn_if_left_behind(design: Design, file: LensFile, origin: Origin | None) -
         f"This lens was edited from seq {seqs[0]}, and seems to lack the changes that made seq {head}; "
         f"to keep those, go back to seq {head}, write the head to a file, and edit that.",
     )
+
+
+def is_left_behind(folder: Folder, design_name: str, origin: Origin) -> bool:
+    """Return whether saving a file as it now is would bring that warning."""
+    file = open_lens(origin.path, origin.glass)
+    with folder.design(design_name) as design:
+        return bool(warn_if_left_behind(design, file, origin))
 
 
 def revisions_left_behind(design: Design, envelope: EnvelopeFacts) -> tuple[int, int] | None:

@@ -1,5 +1,5 @@
 /** Judging the chosen finding. The draft is kept under that finding's id, and goes to no other unasked. */
-/** @import {Judge, Row} from "../messages.js" */
+/** @import {Judge, Row, Shown} from "../messages.js" */
 import { Button, Form, Outcome } from "../controls.jsx";
 import { earlierDraft, nextOpen, openRows } from "../state.js";
 import { useApp, useForm } from "../store.js";
@@ -39,6 +39,21 @@ const MOST_NAMED = 8;
 export const decisionsFor = (row) =>
   DECISIONS.filter(({ value }) =>
     value === "superseded" ? row.is_earlier : value !== "accepted" || row.can_be_waived,
+  );
+
+/**
+ * Return the same finding as it was referred on earlier revisions, which would otherwise stay referred for good.
+ *
+ * @param {Shown} shown
+ * @param {Row} row
+ */
+const referralsAt = ({ rows, answers }, row) =>
+  rows.filter(
+    (each) =>
+      each.revision < row.revision &&
+      answers[each.id]?.decision === "Referred" &&
+      each.surfaces.length > 0 &&
+      `${each.seen} ${each.surfaces} ${each.config}` === `${row.seen} ${row.surfaces} ${row.config}`,
   );
 
 /**
@@ -91,7 +106,10 @@ export function Judgment({ row }) {
   // The others are named when the box is ticked, so a finding that comes later is not swept in.
   const ticked = form.fields.others?.split(" ") ?? [];
   const others = kin.filter((each) => ticked.includes(each.id));
-  const rows = [row, ...others];
+  const referrals =
+    decision && !["referred", "superseded"].includes(decision.value) ? referralsAt(state.shown, row) : [];
+  const settled = form.fields.settles === "no" ? [] : referrals;
+  const rows = [row, ...others, ...settled];
   const isMeasured = decision?.value === "declined" && rows.every((each) => each.measurement);
   const standIn = isMeasured ? MEASURED : decision?.value === "superseded" ? MOVED_ON : "";
   const next = nextOpen(
@@ -157,6 +175,17 @@ export function Judgment({ row }) {
           {named.length > MOST_NAMED && ` and ${named.length - MOST_NAMED} more like it`}
         </label>
       )}
+      {referrals.length > 0 && (
+        <label class="dvr-check">
+          <input
+            type="checkbox"
+            checked={settled.length > 0}
+            onChange={(event) => form.type({ settles: event.currentTarget.checked ? "" : "no" })}
+          />
+          This also settles {referrals.map((each) => each.letter).join(", ")}, referred on revision{" "}
+          {referrals[0].revision}
+        </label>
+      )}
       <Outcome of={`judge ${row.id}`} />
       <div class="dvr-line dvr-end">
         {form.isEdited && (
@@ -165,7 +194,7 @@ export function Judgment({ row }) {
           </Button>
         )}
         <Button type="submit" kind={decision && "main"} isOff={form.isSending}>
-          Record{others.length > 0 && ` for ${rows.length}`}
+          Record{rows.length > 1 && ` for ${rows.length}`}
           {next && !answer && ` and go to ${next.letter}`}
         </Button>
       </div>

@@ -1,5 +1,5 @@
 /** A finding's levers. One that takes other places with it shows them all before it is tried or exported. */
-/** @import {Row, UseLever} from "../messages.js" */
+/** @import {Row, Shown, UseLever} from "../messages.js" */
 import { Button, count, Form, More, Outcome, Reveal } from "../controls.jsx";
 import { download, useApp, useForm } from "../store.js";
 
@@ -9,6 +9,20 @@ const EXPORTS = [
   { format: "mf", label: "A .MF file" },
   { format: "text", label: "Copy the rows" },
 ];
+
+/**
+ * Return "declined" or "referred", if that is the answer to every finding like `row` at another place.
+ *
+ * @param {Shown} shown
+ * @param {Row} row
+ * @param {string} place
+ */
+function decisionAt({ rows, answers }, row, place) {
+  const decisions = rows
+    .filter((each) => each.seen === row.seen && each.surfaces.join("-") === place)
+    .map((each) => answers[each.id]?.decision.toLowerCase());
+  return decisions.every((each) => ["declined", "referred"].includes(each)) && decisions[0];
+}
 
 /** @param {{row: Row}} props */
 export function Levers({ row }) {
@@ -23,12 +37,19 @@ export function Levers({ row }) {
   const key = JSON.stringify([row.id, lever, fields.target, state.shown.record.version]);
   const plan = state.results.plan_lever?.key === key ? state.results.plan_lever.result.places : null;
   const isUnseen = lever.n_siblings > 0 && !plan;
-  const siblings = (plan?.slice(1) ?? []).map((place) => ({
-    ...place,
-    ...place.lever,
-    typed: fields[`target ${place.name}`] ?? place.lever.target,
-    isIn: (fields[`in ${place.name}`] ?? String(place.is_included)) === "true",
-  }));
+  const siblings = (plan?.slice(1) ?? []).map((place) => {
+    const decided = place.is_included && decisionAt(state.shown, row, place.name);
+    const isSuggested = place.is_included && !decided;
+    const isIn = (fields[`in ${place.name}`] ?? String(isSuggested)) === "true";
+    const remark = decided && !isIn ? `Left out, since you ${decided} it.` : null;
+    return {
+      ...place,
+      ...place.lever,
+      typed: fields[`target ${place.name}`] ?? place.lever.target,
+      isIn,
+      remark: remark ?? (isIn === place.is_included ? place.remark : null),
+    };
+  });
 
   /** @type {(action: UseLever["action"], format?: UseLever["format"]) => UseLever} */
   const request = (action, format = "text") => ({
@@ -105,7 +126,7 @@ export function Levers({ row }) {
             value={each.typed}
             onInput={(event) => type({ [`target ${each.name}`]: event.currentTarget.value })}
           />
-          {each.remark && each.isIn === each.is_included && <small>{each.remark}</small>}
+          {each.remark && <small>{each.remark}</small>}
         </div>
       ))}
       {plan?.[0].remark && <p class="dvr-error">{plan[0].remark}</p>}
@@ -134,6 +155,11 @@ export function Levers({ row }) {
       )}
       {(plan || fields.exports) && <Reveal key={`${Boolean(plan)} ${fields.exports}`} />}
       <Outcome of={name} />
+      {lever.operand.startsWith("ETGT") && (
+        <p class="dvr-quiet">
+          OpticStudio reads this edge with each face at its own rim, so the target can differ from the floor.
+        </p>
+      )}
       {lever.why_not && <p class="dvr-quiet">{lever.why_not}</p>}
       {row.advice && <p>{row.advice}</p>}
       <More

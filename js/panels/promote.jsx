@@ -1,11 +1,12 @@
 /** Promoting the revision on show, and what stands in the way. The kernel's gate decides. */
+/** @import {Leaves} from "../messages.js" */
 import { Button, count, Form, Letter, List, Outcome, Pending, Sheet } from "../controls.jsx";
 import { openRows } from "../state.js";
 import { useApp, useForm, useResult } from "../store.js";
 import { Downloads } from "./more.jsx";
 
-function Foreseen() {
-  const left = useResult({ action: "leaves" });
+/** @param {{left?: Leaves}} props */
+function Foreseen({ left }) {
   return (
     <>
       <p>
@@ -15,7 +16,7 @@ function Foreseen() {
       {!left && <Pending of="leaves" />}
       {left && left.under.length > 0 && (
         <>
-          <h4 class="dvr-warn">▲ Under a floor, so promoting will need your reason</h4>
+          <h4 class="dvr-warn">▲ Under a floor, so promoting needs your reason</h4>
           <List items={left.under} />
         </>
       )}
@@ -35,8 +36,12 @@ export function PromotePanel() {
   const form = useForm("promote");
   const [open, { promotion }] = [openRows(state.shown), record];
   const token = state.outcome?.form === "promote" ? state.outcome.refusal?.token : null;
-  const isForcing = token === "refuse_clearance_violation" || token === "reason_required";
+  const left = useResult({ action: "leaves" });
   const isPromoted = promotion?.revision === lens.revision;
+  const isForcing =
+    (Boolean(left?.under.length) && !isPromoted) ||
+    token === "refuse_clearance_violation" ||
+    token === "reason_required";
   const foot = !open.length && (
     <Form
       class="dvr-judgment"
@@ -72,7 +77,7 @@ export function PromotePanel() {
           </Button>
         </p>
       ))}
-      {!open.length && !isPromoted && !token && <Foreseen />}
+      {!open.length && !isPromoted && <Foreseen left={left} />}
       {promotion && (
         <>
           <h4>{isPromoted ? "Its copy" : `Revision ${promotion.revision} is the one promoted so far`}</h4>

@@ -201,3 +201,31 @@ def test_a_long_table_is_worked_through_by_held_keys_and_by_scrolling(notebook):
 
     widget.locator(".dvr-table").evaluate("table => { table.scrollTop = 700 }")
     expect(rows.nth(30).get_by_role("button")).to_be_in_viewport()
+
+
+def test_a_referral_stays_out_of_a_lever_and_is_settled_by_a_later_answer_at_its_place(notebook):
+    widget, lens = reviewed(notebook, 3), notebook.folder / "lens.zmx"
+    judge(widget, "Referred", "Ask the shop.")
+    expect(side(widget)).to_contain_text("Air 4-5")
+    press(widget, "For OpticStudio")
+    expect(side(widget)).to_contain_text("Left out, since you referred it.")
+    assert [row.split()[1] for row in downloaded(widget, ".MF").decode("utf-16").splitlines()[1:]] == ["4"]
+    judge(widget, "Accept", "Stock.")
+
+    lens.write_text(f"NAME again\n{plates(3)}")
+    press(widget, "Save it as the next revision")
+    expect(widget).to_contain_text("Revision 2 of 2")
+    run_screen(widget)
+    draft(widget, "Declined", "The shop can hold it.")
+    expect(widget.get_by_label("This also settles A, referred on revision 1")).to_be_checked()
+    press(widget, "Record for 2")
+    press(widget, "Repeat 1 decision")
+    expect(widget).to_contain_text("2 of 2 answered")
+
+    press(widget, "Promote")
+    expect(side(widget)).to_contain_text("Under a floor")
+    widget.get_by_label("Reason for promoting").fill("A prototype.")
+    press(widget, "Promote it past its floors")
+    expect(side(widget)).to_contain_text("Revision 2 is promoted")
+    [promotion] = notebook.workspace.status("lens").promotions
+    assert (promotion.reason, promotion.referred_finding_ids) == ("A prototype.", [])

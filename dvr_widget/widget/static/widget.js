@@ -908,7 +908,7 @@ function Notices() {
       /* @__PURE__ */ a3("span", { children: [
         activity.changed_file,
         " has changed on disk.",
-        activity.changed_from !== null && ` It held revision ${activity.changed_from}, so it may lack the changes of revision ${record.head_revision}.`
+        activity.changed_from !== null && ` It held revision ${activity.changed_from}, and seems to lack the changes of revision ${record.head_revision}.`
       ] }),
       offer("Save it as the next revision", { action: "save_changed_file" })
     ] }) : activity.behind_file && isAtHead && /* @__PURE__ */ a3(Notice, { children: [
@@ -1064,6 +1064,9 @@ var MOST_NAMED = 8;
 var decisionsFor = (row) => DECISIONS.filter(
   ({ value }) => value === "superseded" ? row.is_earlier : value !== "accepted" || row.can_be_waived
 );
+var referralsAt = ({ rows, answers }, row) => rows.filter(
+  (each) => each.revision < row.revision && answers[each.id]?.decision === "Referred" && each.surfaces.length > 0 && `${each.seen} ${each.surfaces} ${each.config}` === `${row.seen} ${row.surfaces} ${row.config}`
+);
 function EarlierDraft({ row }) {
   const { state, dispatch } = useApp();
   const earlier = earlierDraft(state, row);
@@ -1107,7 +1110,9 @@ function Judgment({ row }) {
   const kin = answer ? [] : openRows(state.shown).filter((each) => each !== row && isKin(each));
   const ticked = form.fields.others?.split(" ") ?? [];
   const others = kin.filter((each) => ticked.includes(each.id));
-  const rows = [row, ...others];
+  const referrals = decision && !["referred", "superseded"].includes(decision.value) ? referralsAt(state.shown, row) : [];
+  const settled = form.fields.settles === "no" ? [] : referrals;
+  const rows = [row, ...others, ...settled];
   const isMeasured = decision?.value === "declined" && rows.every((each) => each.measurement);
   const standIn = isMeasured ? MEASURED : decision?.value === "superseded" ? MOVED_ON : "";
   const next = nextOpen(
@@ -1170,12 +1175,27 @@ function Judgment({ row }) {
       named.slice(0, MOST_NAMED).join(", "),
       named.length > MOST_NAMED && ` and ${named.length - MOST_NAMED} more like it`
     ] }),
+    referrals.length > 0 && /* @__PURE__ */ a3("label", { class: "dvr-check", children: [
+      /* @__PURE__ */ a3(
+        "input",
+        {
+          type: "checkbox",
+          checked: settled.length > 0,
+          onChange: (event) => form.type({ settles: event.currentTarget.checked ? "" : "no" })
+        }
+      ),
+      "This also settles ",
+      referrals.map((each) => each.letter).join(", "),
+      ", referred on revision",
+      " ",
+      referrals[0].revision
+    ] }),
     /* @__PURE__ */ a3(Outcome, { of: `judge ${row.id}` }),
     /* @__PURE__ */ a3("div", { class: "dvr-line dvr-end", children: [
       form.isEdited && /* @__PURE__ */ a3(Button, { kind: "link", onPress: form.clear, children: answer ? "Leave it as it is" : "Clear" }),
       /* @__PURE__ */ a3(Button, { type: "submit", kind: decision && "main", isOff: form.isSending, children: [
         "Record",
-        others.length > 0 && ` for ${rows.length}`,
+        rows.length > 1 && ` for ${rows.length}`,
         next && !answer && ` and go to ${next.letter}`
       ] })
     ] })
@@ -1188,6 +1208,10 @@ var EXPORTS = [
   { format: "mf", label: "A .MF file" },
   { format: "text", label: "Copy the rows" }
 ];
+function decisionAt({ rows, answers }, row, place) {
+  const decisions = rows.filter((each) => each.seen === row.seen && each.surfaces.join("-") === place).map((each) => answers[each.id]?.decision.toLowerCase());
+  return decisions.every((each) => ["declined", "referred"].includes(each)) && decisions[0];
+}
 function Levers({ row }) {
   const { state, dispatch, ask } = useApp();
   const name = `lever ${row.id}`;
@@ -1198,12 +1222,19 @@ function Levers({ row }) {
   const key = JSON.stringify([row.id, lever, fields.target, state.shown.record.version]);
   const plan = state.results.plan_lever?.key === key ? state.results.plan_lever.result.places : null;
   const isUnseen = lever.n_siblings > 0 && !plan;
-  const siblings = (plan?.slice(1) ?? []).map((place) => ({
-    ...place,
-    ...place.lever,
-    typed: fields[`target ${place.name}`] ?? place.lever.target,
-    isIn: (fields[`in ${place.name}`] ?? String(place.is_included)) === "true"
-  }));
+  const siblings = (plan?.slice(1) ?? []).map((place) => {
+    const decided = place.is_included && decisionAt(state.shown, row, place.name);
+    const isSuggested = place.is_included && !decided;
+    const isIn = (fields[`in ${place.name}`] ?? String(isSuggested)) === "true";
+    const remark = decided && !isIn ? `Left out, since you ${decided} it.` : null;
+    return {
+      ...place,
+      ...place.lever,
+      typed: fields[`target ${place.name}`] ?? place.lever.target,
+      isIn,
+      remark: remark ?? (isIn === place.is_included ? place.remark : null)
+    };
+  });
   const request = (action, format = "text") => ({
     action,
     format,
@@ -1288,7 +1319,7 @@ function Levers({ row }) {
           onInput: (event) => type({ [`target ${each.name}`]: event.currentTarget.value })
         }
       ),
-      each.remark && each.isIn === each.is_included && /* @__PURE__ */ a3("small", { children: each.remark })
+      each.remark && /* @__PURE__ */ a3("small", { children: each.remark })
     ] }, each.name)),
     plan?.[0].remark && /* @__PURE__ */ a3("p", { class: "dvr-error", children: plan[0].remark }),
     /* @__PURE__ */ a3("div", { class: "dvr-line", children: [
@@ -1308,6 +1339,7 @@ function Levers({ row }) {
     fields.exports && !isUnseen && /* @__PURE__ */ a3("div", { class: "dvr-line", children: EXPORTS.map(({ format, label }) => /* @__PURE__ */ a3(Button, { onPress: () => take(format), children: label })) }),
     (plan || fields.exports) && /* @__PURE__ */ a3(Reveal, {}, `${Boolean(plan)} ${fields.exports}`),
     /* @__PURE__ */ a3(Outcome, { of: name }),
+    lever.operand.startsWith("ETGT") && /* @__PURE__ */ a3("p", { class: "dvr-quiet", children: "OpticStudio reads this edge with each face at its own rim, so the target can differ from the floor." }),
     lever.why_not && /* @__PURE__ */ a3("p", { class: "dvr-quiet", children: lever.why_not }),
     row.advice && /* @__PURE__ */ a3("p", { children: row.advice }),
     /* @__PURE__ */ a3(
@@ -1650,13 +1682,12 @@ function PlacePanel() {
 }
 
 // js/panels/promote.jsx
-function Foreseen() {
-  const left = useResult({ action: "leaves" });
+function Foreseen({ left }) {
   return /* @__PURE__ */ a3($, { children: [
     /* @__PURE__ */ a3("p", { children: "No finding is open. Promoting marks this revision as the design\u2019s best, and copies its lens file and its picture to the top of the workspace." }),
     !left && /* @__PURE__ */ a3(Pending, { of: "leaves" }),
     left && left.under.length > 0 && /* @__PURE__ */ a3($, { children: [
-      /* @__PURE__ */ a3("h4", { class: "dvr-warn", children: "\u25B2 Under a floor, so promoting will need your reason" }),
+      /* @__PURE__ */ a3("h4", { class: "dvr-warn", children: "\u25B2 Under a floor, so promoting needs your reason" }),
       /* @__PURE__ */ a3(List, { items: left.under })
     ] }),
     left && left.lines.length > 0 && /* @__PURE__ */ a3($, { children: [
@@ -1671,8 +1702,9 @@ function PromotePanel() {
   const form = useForm("promote");
   const [open, { promotion }] = [openRows(state.shown), record];
   const token = state.outcome?.form === "promote" ? state.outcome.refusal?.token : null;
-  const isForcing = token === "refuse_clearance_violation" || token === "reason_required";
+  const left = useResult({ action: "leaves" });
   const isPromoted = promotion?.revision === lens.revision;
+  const isForcing = Boolean(left?.under.length) && !isPromoted || token === "refuse_clearance_violation" || token === "reason_required";
   const foot = !open.length && /* @__PURE__ */ a3(
     Form,
     {
@@ -1709,7 +1741,7 @@ function PromotePanel() {
         row.seen.toLowerCase()
       ] })
     ] })),
-    !open.length && !isPromoted && !token && /* @__PURE__ */ a3(Foreseen, {}),
+    !open.length && !isPromoted && /* @__PURE__ */ a3(Foreseen, { left }),
     promotion && /* @__PURE__ */ a3($, { children: [
       /* @__PURE__ */ a3("h4", { children: isPromoted ? "Its copy" : `Revision ${promotion.revision} is the one promoted so far` }),
       /* @__PURE__ */ a3("p", { children: /* @__PURE__ */ a3("code", { children: promotion.path }) }),
@@ -2740,7 +2772,7 @@ function Line({ row, answer, isChosen, isNear, hasDraft }) {
 function Widths({ rows }) {
   const [letter, ...texts] = rows.map(textsOf).reduce((longest, own) => own.map((text, at) => text.length > longest[at].length ? text : longest[at]));
   return /* @__PURE__ */ a3("tr", { class: "dvr-widths", children: [
-    /* @__PURE__ */ a3("td", { children: /* @__PURE__ */ a3("span", { class: "dvr-letter", children: letter }) }),
+    /* @__PURE__ */ a3("td", { children: /* @__PURE__ */ a3("span", { class: "dvr-letter", children: "W".repeat(letter.length) }) }),
     texts.map((text, at) => /* @__PURE__ */ a3(Cell, { text, children: [
       at === 2 && /* @__PURE__ */ a3("span", { class: "dvr-meter" }),
       text
