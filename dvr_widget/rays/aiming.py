@@ -17,6 +17,8 @@ from dvr_widget.rays.tracer import Light, Rays, Tracer
 
 # A beam that fades faster than this would fall between the rays that sample it.
 _STEEPEST_GAUSSIAN = 20.0
+# A wide field's chief ray is followed out from the axis in stages of this many radians.
+_STAGE = 0.5
 
 
 @dataclass(frozen=True)
@@ -138,8 +140,9 @@ class Launcher:
             found, wanted = (np.array(path[-1][:2]), values) if by_real_height else (launch[:2], field)
             return np.vstack([found - wanted[:, rows] * s, path[lens.stop][:2] if self.aimed else launch[2:]])
 
-        wide = self._by_angle and np.nanmax(np.abs(field), initial=0) > 0.5
-        return Aim(*follow(miss, np.zeros_like(rate), rate, 0.25 if wide else 1.0, 1 / 256))
+        widest = np.nanmax(np.abs(field), initial=0) if self._by_angle else 0.0
+        stages = 1 if widest <= _STAGE else 2 if widest <= 2 * _STAGE else 4
+        return Aim(*follow(miss, np.zeros_like(rate), rate, 1 / stages, 1 / 256))
 
     def aim(self, pupil: Array, wavelength: float | None = None, least_step: float = 1 / 64) -> Aim:
         """Aim each field at each point of `pupil`, shaped (2, n), vignetting applied; field by field.

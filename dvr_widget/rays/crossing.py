@@ -9,7 +9,8 @@ from dvr_widget.lens.shapes import FLAT, Array, Revolved, Shape
 Vector = tuple[Array, Array, Array]
 
 _NEWTON_STEPS = 25
-_CONVERGED = 1e-11
+# What is left after a Newton step is about the square of that step.
+_CONVERGED = 1e-9
 # Past a fixed rim an asphere's terms mean nothing, and would throw the search off the face.
 _PAST_RIM = 1.02
 
@@ -88,7 +89,7 @@ def _search(shape: Shape, at: Vector, way: Vector, rim: float) -> tuple[Vector, 
     for _ in range(_NEWTON_STEPS):
         x, y, z = at
         if isinstance(shape, Revolved):
-            r = np.hypot(x, y)
+            r = np.sqrt(x * x + y * y)
             inside = np.minimum(r, rim)
             sag, slope = shape.profile(inside)
             sag = sag + slope * (r - inside)
@@ -103,7 +104,7 @@ def _search(shape: Shape, at: Vector, way: Vector, rim: float) -> tuple[Vector, 
             break
     found = np.where(unsettled, np.nan, 1.0)
     if isinstance(shape, Revolved) and np.isfinite(shape.widest):
-        found = np.where(np.hypot(at[0], at[1]) > shape.widest, np.nan, found)
+        found = np.where(at[0] * at[0] + at[1] * at[1] > shape.widest**2, np.nan, found)
     unit = found / np.sqrt(1 + slope_x * slope_x + slope_y * slope_y)
     return (at[0] * found, at[1] * found, at[2]), (-slope_x * unit, -slope_y * unit, unit)
 

@@ -11,7 +11,8 @@ Rows = NDArray[np.intp]
 Miss = Callable[[Array, Array, Rows], Array]
 
 _NUDGE = 1e-7
-_SETTLED = 1e-7
+# Newton's method squares the error, so these last steps leave next to none.
+_SETTLED, _SETTLED_ON_THE_WAY = 1e-6, 3e-3
 _NEWTON_STEPS = 8
 _MOST_PASSES = 150
 
@@ -42,7 +43,7 @@ def follow(
         move = np.abs(change).max(axis=0)
         x[:, rows] += change
         tries[rows] += 1
-        settled = move < _SETTLED
+        settled = move < np.where(goal < 1, _SETTLED_ON_THE_WAY, _SETTLED)
         lost = ~settled & (~(move < last_move[rows]) | (tries[rows] >= _NEWTON_STEPS))
         last_move[rows] = move
 

@@ -139,15 +139,18 @@ def _edges(launcher: Launcher) -> Pupil:
     def clear(points: Array) -> NDArray[np.bool_]:
         return map_of(launcher).pass_through(solid, *ray_by_ray(np.arange(count), points)).reshape(count, -1)
 
-    centre, whole = np.zeros((2, count)), np.ones((count, len(angles)))
-    if clear(_points(centre, angles, whole[:, :, None] * [0.0, 1.0])).all():
-        return Pupil(centre, angles, 0 * whole, whole, launcher.aimed)
-
-    angles = np.linspace(0, np.pi * turns, _HALF_TURN_CLIPPED * turns + 1)
     steps = np.linspace(-1, 1, _GRID)
     grid = np.array(np.meshgrid([0.0, 0.3, 0.6] if is_half else steps, steps)).reshape(2, -1)
     grid = grid[:, np.hypot(*grid) <= 1]
-    through = clear(grid)
+    # A few more rays cost far less than another trace, so the rim goes with the grid.
+    through, at_the_rim = np.split(
+        clear(np.hstack([grid, [np.sin(angles), np.cos(angles)]])), [grid.shape[1]], 1
+    )
+    if at_the_rim.all() and through[:, np.hypot(*grid).argmin()].all():
+        whole = np.ones((count, len(angles)))
+        return Pupil(np.zeros((2, count)), angles, 0 * whole, whole, launcher.aimed)
+
+    angles = np.linspace(0, np.pi * turns, _HALF_TURN_CLIPPED * turns + 1)
     centre = 0.999 * (grid @ through.T) / np.maximum(through.sum(1), 1)
     centre[0] *= not is_half
     along = centre.T @ np.array([np.sin(angles), np.cos(angles)])

@@ -102,10 +102,11 @@ class ConfigVariables:
     def variants(self, steps: Array) -> Variants:
         """Return a variant for each row of `steps`, which is `[variant, variable]`."""
         variants = Variants(self.lens, len(steps))
-        # A plain number is several times quicker to trace with than a column of one.
-        for changes, step in zip(
-            self._changes, steps[0] if len(steps) == 1 else steps.T[:, :, None], strict=True
+        for changes, column, is_shared in zip(
+            self._changes, steps.T, (steps == steps[0]).all(0), strict=True
         ):
+            # A plain number is several times quicker to trace with than a column.
+            step = column[0] if is_shared else column[:, None]
             for change in changes:
                 variants[change.cell] = variants[change.cell] + step * change.per_step
         for _ in range(self._passes):

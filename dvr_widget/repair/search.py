@@ -2,8 +2,7 @@
 
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from math import floor, log10
 
 import numpy as np
@@ -46,6 +45,7 @@ class Point:
     steps: Array
     chosen: Chosen
     seen: Sequence[Seen]
+    _slopes: dict[bytes, list[Slopes]] = field(default_factory=dict)
 
     @property
     def excess(self) -> list[Array]:
@@ -58,9 +58,10 @@ class Point:
         )
         return float(np.nan_to_num(sum(part @ part for part in parts), nan=np.inf))
 
-    @cached_property
-    def slopes(self) -> list[Slopes]:
-        return [Slopes.of(each, self.steps) for each in self.holds]
+    def slopes(self, wanted: Chosen) -> list[Slopes]:
+        if (key := wanted.tobytes()) not in self._slopes:
+            self._slopes[key] = [Slopes.of(each, self.steps, wanted) for each in self.holds]
+        return self._slopes[key]
 
 
 class Search:
@@ -76,6 +77,8 @@ class Search:
         self._near = self.at
         self._damping = 0.0
         size, self._tiers = usual_size(lens), np.array([each.tier for each in variables])
+        # Most repairs change no curve, so the slopes of the curves are not traced until they are needed.
+        self._sloped = self._tiers < Tier.RADIUS
         leads = [each.changes[0] for each in variables]
         sizes = np.array([abs(each.per_step) for each in leads])
         is_length = np.array([each.cell.column in ("thickness", "semi_diameter") for each in leads])
@@ -104,7 +107,7 @@ class Search:
         if not self._converge(is_choosing=True, is_wary=True):
             # The change is large. So it is first made with everything free, and chosen from there.
             self.at = Point(self._holds, first.steps, np.ones_like(first.chosen), first.seen)
-            self._near = first
+            self._near, self._sloped = first, np.ones_like(self._sloped)
             self._converge(is_choosing=False)
             best, self._near = self.at, self.at
             self._converge(is_choosing=True)
@@ -140,13 +143,7 @@ class Search:
                 raise stopped()
             if not is_choosing and self.at.overrun < 1:
                 break
-            was, forecast = self.at, self._forecast(self.at)
-            plan = Plan(forecast, was.chosen, was.steps).using(was.chosen)
-            if is_choosing and not (plan.meets_aims and 0 < was.chosen.sum() < was.chosen.size):
-                # A further radius may spare some glass. Later on all choices stand, so that this ends.
-                kept = was.chosen & ((self._tiers >= Tier.RADIUS) | (number >= _MOST_RETHINKS))
-                kept &= number >= _MOST_RETHINKS or not was.chosen.all()
-                plan = fewest_steps(plan.using(kept), self._tiers, Tier.RADIUS, self._favour)
+            was, plan = self.at, self._plan(is_choosing, number >= _MOST_RETHINKS)
             tried, foreseen, error = self._try(was, plan.steps, plan.chosen)
             if error > _ASTRAY and is_wary:
                 return False
@@ -166,11 +163,24 @@ class Search:
                 break
         return True
 
+    def _plan(self, is_choosing: bool, do_choices_stand: bool) -> Plan:
+        chosen = self.at.chosen
+        plan = Plan(self._forecast(self.at), chosen, self.at.steps).using(chosen)
+        if not is_choosing or (plan.meets_aims and 0 < chosen.sum() < chosen.size):
+            return plan
+        if not self._sloped.all() and not plan.using(self._sloped).meets_aims:
+            self._sloped = np.ones_like(self._sloped)
+            return self._plan(is_choosing, do_choices_stand)
+        # A further radius may spare some glass. Later on all choices stand, so that this ends.
+        kept = chosen & ((self._tiers >= Tier.RADIUS) | do_choices_stand)
+        kept &= do_choices_stand or not chosen.all()
+        return fewest_steps(plan.using(kept), self._tiers, Tier.RADIUS, self._favour)
+
     def _try(self, point: Point, steps: Array, chosen: Chosen) -> tuple[Point, list[Array], float]:
         """Return the new point, its excesses as foreseen from `point`, and the most that one is worse."""
         foreseen = [
             slopes.foreseen(seen, steps - point.steps)
-            for slopes, seen in zip(self._near.slopes, point.seen, strict=True)
+            for slopes, seen in zip(self._near.slopes(self._sloped), point.seen, strict=True)
         ]
         steps = np.where(self._tiers == Tier.DIAMETER, np.maximum(steps, 0), steps)
         steps = np.round(steps / self._grain) * self._grain
@@ -202,7 +212,7 @@ class Search:
         return was
 
     def _forecast(self, point: Point) -> Forecast:
-        forecast = forecast_of(self._near.slopes, point.seen, point.steps)
+        forecast = forecast_of(self._near.slopes(self._sloped), point.seen, point.steps)
         return forecast.damped(np.zeros_like(point.steps), self._pull).walled(*self._walls)
 
     def _favour(self, chosen: Chosen) -> Array:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from dvr_widget.lens.shapes import Array
-from dvr_widget.repair.forecast import Forecast, Squares
+from dvr_widget.repair.forecast import Chosen, Forecast, Squares
 from dvr_widget.repair.holds import Holds
 from dvr_widget.repair.preview import Seen
 
@@ -23,10 +23,12 @@ class Slopes:
     errors: Array
 
     @classmethod
-    def of(cls, holds: Holds, steps: Array) -> "Slopes":
-        places = holds.preview.variables.places
+    def of(cls, holds: Holds, steps: Array, wanted: Chosen) -> "Slopes":
+        """The slopes of the variables that are not `wanted` are left at zero."""
+        own = np.array(holds.preview.variables.places, dtype=int)
+        places = own[wanted[own]]
         # The first variant is the point itself, and each of the others nudges one variable.
-        seen = holds.preview.read(steps[places] + _NUDGE * np.eye(len(places) + 1, len(places), -1))
+        seen = holds.preview.read(steps[own] + _NUDGE * (np.append(-1, places)[:, None] == own))
         parts = []
         for found in (holds.values(seen), seen.errors.reshape(len(places) + 1, -1, seen.errors.shape[-1])):
             rates = np.moveaxis(found[1:] - found[0], 0, -1) / _NUDGE
