@@ -20,10 +20,10 @@ from dvr_widget.review.rates import describe_rate
 from dvr_widget.store.gate import unreviewed_configs
 from dvr_widget.store.schemas import now
 from dvr_widget.workspace.candidates import Candidate
-from dvr_widget.workspace.case import REPAIRED
 from dvr_widget.workspace.folder import Folder
 from dvr_widget.workspace.following import Follower, first_raised
 from dvr_widget.workspace.locking import Locking
+from dvr_widget.workspace.repair_labels import is_repaired
 from dvr_widget.workspace.results import DesignStatus
 from dvr_widget.workspace.waiving import read_waivers, waivers_on
 
@@ -31,7 +31,6 @@ from dvr_widget.workspace.waiving import read_waivers, waivers_on
 _TOOLS_LEAD = re.compile(r"(Repeated from seq \d+|The waiver of seq \d+|Raised as NO_ORACLE)?(.*)", re.DOTALL)
 # How to change a setting is of no use to someone who has only the report.
 _HOW_TO = re.compile(r"; ([^;]{1,80} with --[a-z]+ \([^)]*\)|set your own min_glass and min_air)(?=\.$)")
-_TOOLS_LABEL = re.compile(f"candidate$|{REPAIRED.pattern}")
 
 
 @cache
@@ -51,7 +50,7 @@ def _template() -> jinja2.Template:
         "PIN": RADIUS,
         "MOST_IN_FULL": MOST_IN_FULL,
     }
-    environment.tests["tools_label"] = _TOOLS_LABEL.match
+    environment.tests["tools_label"] = lambda label: label == "candidate" or is_repaired(label)
     return environment.get_template("report.html")
 
 

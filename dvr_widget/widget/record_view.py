@@ -1,6 +1,5 @@
 """The state of the whole design as the screen shows it, and its history."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -26,6 +25,7 @@ from dvr_widget.workspace.folder import Folder
 from dvr_widget.workspace.history import latest_candidates
 from dvr_widget.workspace.overview import Overview
 from dvr_widget.workspace.promoting import Left
+from dvr_widget.workspace.repair_labels import is_repaired, lever_in
 
 
 def record_view(overview: Overview, version: object, rows: Sequence[Row]) -> RecordView:
@@ -143,9 +143,9 @@ def _name(envelope: EnvelopeFacts) -> str:
 
 
 def _source(envelope: EnvelopeFacts) -> str:
-    if repaired := re.fullmatch(r"seq \d+ with (.+)", envelope.label):
-        return f"Repaired with {plain(repaired[1])}"
-    if re.fullmatch(r"seq \d+, steered", envelope.label):
+    if lever := lever_in(envelope.label):
+        return f"Repaired with {plain(lever)}"
+    if is_repaired(envelope.label):
         return "Steered"
     return envelope.source_name if envelope.label == "candidate" else envelope.label
 

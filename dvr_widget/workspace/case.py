@@ -1,6 +1,5 @@
 """The head with its open findings, waivers and locks, and a repaired lens on its way to the record."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -21,12 +20,11 @@ from dvr_widget.workspace.folder import Folder
 from dvr_widget.workspace.following import Follower, Raised, read_raised
 from dvr_widget.workspace.locking import Locking, Names
 from dvr_widget.workspace.places import is_sound
+from dvr_widget.workspace.repair_labels import is_repaired
 from dvr_widget.workspace.results import Envelope
 from dvr_widget.workspace.terms import Terms
 from dvr_widget.workspace.waiving import accepted_for, read_waivers, waivers_on
 
-# These are the labels that a kept trial and the steer give to what they save.
-REPAIRED = re.compile(r"seq \d+(, steered$| with [A-Z]{4})")
 _MOST_REPAIRS = 50
 
 
@@ -46,7 +44,7 @@ def without_waived(routed: Route, waivers: Sequence[HeldWaiver]) -> tuple[Lever,
 def _unrepaired(design: Design, head: int) -> StoredCandidate | None:
     at = design.candidate(head)
     for _ in range(_MOST_REPAIRS):
-        if not (REPAIRED.match(at.label) and at.parent_seq and design.has(at.parent_seq)):
+        if not (is_repaired(at.label) and at.parent_seq and design.has(at.parent_seq)):
             break
         at = design.candidate(at.parent_seq)
     return None if at.seq == head else design.saved(at.seq)

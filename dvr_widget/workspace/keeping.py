@@ -14,6 +14,7 @@ from dvr_widget.workspace.conversion import convert
 from dvr_widget.workspace.folder import Folder
 from dvr_widget.workspace.following import Raised
 from dvr_widget.workspace.judging import check_request, named_judge, record_request, with_table
+from dvr_widget.workspace.repair_labels import kept_label
 from dvr_widget.workspace.repairs import TrialOnHead, targets_on, trial_on
 from dvr_widget.workspace.results import Envelope, Judgment
 
@@ -62,7 +63,7 @@ def keep_trial(
     elif (case.head.terms, case.locking.in_force) != (trial.asked.terms, trial.asked.locks):
         trial = _check_again(case, raised, trial)
     drawn = pictured if pictured and pictured <= head.n_configs else config
-    result = case.result(trial.zmx, drawn, f"seq {head.seq} with {trial.levers[0]}")
+    result = case.result(trial.zmx, drawn, kept_label(head.seq, trial.levers[0]))
     before = case.state(config)
     # To break the designer's ceiling is no answer to a floor.
     is_over = over_ceilings(before, before.with_file(result.draft.file))

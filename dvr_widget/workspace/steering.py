@@ -23,6 +23,7 @@ from dvr_widget.workspace.folder import Folder
 from dvr_widget.workspace.following import Raised, read_raised
 from dvr_widget.workspace.judging import check_request, record_request, with_table
 from dvr_widget.workspace.locking import Names
+from dvr_widget.workspace.repair_labels import steered_label
 from dvr_widget.workspace.results import Judgment, RecordedFinding, Referral, SteerOutcome
 from dvr_widget.workspace.reviews import add_review, run_review
 from dvr_widget.workspace.waiving import covering, lifted_floors
@@ -101,7 +102,7 @@ def steer(
     answers += filter(None, settled)
     result = None
     if after is not before:
-        result = case.result(after.file.data, before.config, f"seq {start.envelope.seq}, steered")
+        result = case.result(after.file.data, before.config, steered_label(start.envelope.seq))
         answers += _also_mended(result, answers, steered.acceptance)
 
     with folder.design(design_name, write=True) as design:
