@@ -315,6 +315,7 @@ export interface Activity {
   changed_file: string | null;
   changed_from: number | null;
   behind_file: string | null;
+  behind_at: number | null;
 }
 /**
  * A review is asked for by its `label`, so a picture goes only where the button said.

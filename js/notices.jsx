@@ -92,7 +92,9 @@ export function Notices() {
         activity.behind_file &&
         isAtHead && (
           <Notice>
-            <span>Your file {activity.behind_file} holds another revision than this one.</span>
+            <span>
+              Your file {activity.behind_file} holds revision {activity.behind_at}, not this one.
+            </span>
             {offer(`Download revision ${lens.revision} as .zmx`, { action: "download", suffix: ".zmx" })}
           </Notice>
         )

@@ -114,7 +114,7 @@ def test_a_repair_is_told_with_its_costs_and_changes_in_a_designers_words(ws, re
     ws.promote_best("sonnar", 2)
     body, _, back = read(report("sonnar")).partition("What the words mean")
     worst, moved = outcome.acceptance[0], outcome.changes[0]
-    assert (body.count("Repair 1: no cost"), "Repair 2" in body) == (1, False)
+    assert (body.count("Repair 1: no material loss"), "Repair 2" in body) == (1, False)
     first_row = body.partition("Allowance used ")[2]
     assert first_row.lower().startswith(f"{worst.label} {worst.written(worst.now)}".lower())
     assert f"{moved.row[1]} {moved.row[2]}" in body.partition("What changed from revision 1")[2]

@@ -362,7 +362,7 @@ def test_an_edit_of_a_file_that_lacks_a_repair_is_warned_of_before_and_after_it_
     assert [(row["route"], widget._answers[row["id"]]["decision"]) for row in widget._rows] == [
         ("Back again", "Was acted on")
     ]
-    [caution] = widget._record["cautions"]
+    caution = widget._record["cautions"][0]
     assert "edited from revision 1, and seems to lack the changes of revision 2" in caution
 
 
@@ -381,6 +381,41 @@ def test_a_waiver_that_has_lapsed_says_so_in_its_row(ws, write):
         done(widget, "save_changed_file")
         said += [(each["route"], widget._answers[each["id"]]["decision"]) for each in widget._rows]
     assert said == [("Confirmed", "Accepted"), ("Waiver lapsed", "Was accepted")]
+
+
+def test_a_repeated_waiver_lapses_too(ws, write):
+    def revised(text):
+        write(text)
+        widget._look()
+        done(widget, "save_changed_file")
+
+    widget = dvr.show(write(plates(2, gap=0.3)), workspace=ws.folder, reviewer="screen", min_air=0.5)
+    done(widget, "judge", ids=screen(widget)[0]["ids"], decision="accepted", reason="A spacer.")
+    revised(f"NAME again\n{plates(2, gap=0.3)}")
+    done(widget, "repeat_decisions", ids=screen(widget)[0]["ids"])
+    assert [widget._answers[row["id"]]["decision"] for row in widget._rows] == ["Accepted"]
+    revised(plates(2, gap=0.1))
+    assert [(row["route"], widget._answers[row["id"]]["decision"]) for row in widget._rows] == [
+        ("Waiver lapsed", "Was accepted")
+    ]
+    assert "Waiver lapsed; was accepted" in page_one(widget)
+
+
+@pytest.mark.parametrize(("distance", "is_glaring"), [(60, True), (48.8, False)])
+def test_an_image_that_is_out_of_focus_is_named_wherever_the_back_focus_is(ws, write, distance, is_glaring):
+    # This hyperboloid focuses perfectly at R / (n - 1), which is 50 mm.
+    lens = zmx(face(None, 4, 1.5), face(-25, distance, None, 10.0, "CONI -2.25"), header=("ENPD 6",))
+    widget = dvr.show(write(lens), workspace=ws.folder, reviewer="screen")
+    said = "the best focus is 10.0" if is_glaring else "the best focus is 1.20"
+    assert "back focus" not in widget._lens["numbers"]
+    for shown in (
+        widget._lens["cautions"],
+        done(widget, "leaves"),
+        done(widget, "targets"),
+        page_one(widget),
+    ):
+        assert said in str(shown)
+    assert (said in str(widget._record["cautions"])) == is_glaring
 
 
 def page_one(widget):
@@ -511,7 +546,7 @@ def test_the_thickness_of_a_last_glass_is_not_passed_off_as_a_back_focus(ws, wri
     widget = dvr.show(write(zmx(face(50, 4, 1.5))), workspace=ws.folder, reviewer="screen")
     assert "back focus" not in widget._lens["numbers"]
     assert all(
-        "The last space is not air" in each for each in (page_one(widget), *widget._lens["cautions"][-1:])
+        "The last space is not air" in each for each in (page_one(widget), str(widget._lens["cautions"]))
     )
 
 
@@ -553,7 +588,7 @@ def test_promote_says_beforehand_what_it_would_leave_and_speaks_of_revisions(ws,
     done(widget, "judge", ids=referred["ids"], decision="referred", reason="Ask.")
     done(widget, "set_targets", fields={"total_track": "5"}, for_all_configs=False)
     left = done(widget, "leaves")
-    target, referral, waiver = left["lines"]
+    _out_of_focus, target, referral, waiver = left["lines"]
     assert (widget.envelope.seq, len(left["under"])) == (2, 2)
     assert target.startswith("Target not met: total track at most 5 mm")
     assert referral == "Still referred to someone else: 1 finding."

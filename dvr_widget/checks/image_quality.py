@@ -144,6 +144,16 @@ def _angular_magnification(probe: Probe, performance: Performance) -> float | No
     return _known(probe.model.principal.angles[-2] / abs(probe.model.indices[-2]))
 
 
+def out_of_focus(beam: Beam | str) -> list[str]:
+    """The back focus is measured to the image surface, so it must be told if that is not at the focus."""
+    imaging = Imaging("afocal") if isinstance(beam, str) else beam.imaging
+    away = imaging.focus_distance if imaging.kind == "no_focus" else imaging.defocus
+    if not away or not np.isfinite(away):
+        return []
+    way = "beyond" if away > 0 else "before"
+    return [f"The image surface is out of focus: the best focus is {mm(abs(away))} {way} it."]
+
+
 def _notes(probe: Probe, fields: Sequence[FieldQuality]) -> Iterator[str]:
     beam, imaging, lens = probe.beam, probe.beam.imaging, probe.lens
     if imaging.kind == "no_focus":
@@ -151,9 +161,7 @@ def _notes(probe: Probe, fields: Sequence[FieldQuality]) -> Iterator[str]:
         return
     if imaging.kind == "afocal":
         yield f"The lens is measured in angle, since {imaging.why}."
-    elif imaging.defocus:
-        way = "beyond" if imaging.defocus > 0 else "before"
-        yield f"The image surface is out of focus: the best focus is {mm(abs(imaging.defocus))} {way} it."
+    yield from out_of_focus(beam)
     if beam.launcher.aimed and lens.aiming == "off":
         yield "Rays were aimed at the stop, since with ray aiming off, as in the file, a field gets no light."
     if len(set(lens.wavelengths)) == 1:

@@ -9,6 +9,7 @@ from dvr_widget.checks.first_order import FirstOrder
 from dvr_widget.checks.limits import edge_floor
 from dvr_widget.checks.sensitivity import Sensitivity
 from dvr_widget.checks.shop_rules import Element, radius_of, steepness_of
+from dvr_widget.checks.shoulders import overlaps
 from dvr_widget.checks.spaces import Space
 from dvr_widget.findings.intent_tests import answering, says_too_long
 from dvr_widget.findings.readings import Reading, Subject
@@ -84,7 +85,8 @@ def describe_space(audit: Audit, space: Space) -> str:
     limits = "no floor, though its faces may not cross" if space.role in FILMS else limits
     if space.ceiling:
         limits += f", ceiling {mm(space.ceiling.limit)} ({space.ceiling.source})"
-    return f"{name}: {', '.join(parts)}; {limits}."
+    overlap = overlaps([audit]).get(space.surfaces) if space.kind == "air" else None
+    return " ".join(filter(None, [f"{name}: {', '.join(parts)}; {limits}.", overlap]))
 
 
 def proportions(subject: Subject, _: Sequence[Reading]) -> list[str | None]:
@@ -116,7 +118,8 @@ def _proportion(audit: Audit, space: Space) -> str | None:
         else f"the total track is {mm(audit.clearance.total_track)}"
     )
     least = "" if space.least == space.center else f" and {mm(space.least, space.floor)} at its narrowest"
-    return f"Air {span(space.surfaces)} is {mm(space.center)} on the axis{least}; {against}."
+    said = f"Air {span(space.surfaces)} is {mm(space.center)} on the axis{least}; {against}."
+    return " ".join(filter(None, [said, overlaps([audit]).get(space.surfaces)]))
 
 
 def bends(subject: Subject, _: Sequence[Reading]) -> list[str | None]:

@@ -1,6 +1,6 @@
 """What a repair moved, and which elements would have to be made anew."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from math import isclose
 
@@ -13,6 +13,7 @@ from dvr_widget.lens.cells import Cell
 from dvr_widget.lens.model import Lens, Place
 from dvr_widget.lens.shapes import FLAT
 from dvr_widget.rays.variants import ASPHERIC_TERMS, Variants
+from dvr_widget.repair.locks import SLACK
 from dvr_widget.repair.state import State
 
 _PLURALS = {"radius": "radii", "thickness": "thicknesses"}
@@ -101,7 +102,21 @@ def counted(changes: Sequence[RepairChange]) -> Counter[str]:
     )
 
 
-def in_brief(changes: Sequence[RepairChange]) -> str:
+def shift_of(change: RepairChange) -> float:
+    before, after = change.before, change.after
+    return after - before if isinstance(before, float) and isinstance(after, float) else 0.0
+
+
+def needs_new_cam(changes: Sequence[RepairChange], n_configs: int) -> bool:
+    """A gap that grows by the same amount in every configuration only needs another spacer."""
+    moves: dict[tuple[int, ...], list[float]] = defaultdict(list)
+    for each in changes:
+        if each.what == "spacing" and each.config:
+            moves[each.surfaces].append(shift_of(each))
+    return any(len(own) < n_configs or max(own) - min(own) > SLACK for own in moves.values())
+
+
+def in_brief(changes: Sequence[RepairChange], n_configs: int) -> str:
     parts = [
         f"{number} {_PLURALS[what]}" if number > 1 and what in _PLURALS else count(number, what)
         for what, number in counted(changes).items()
@@ -110,4 +125,5 @@ def in_brief(changes: Sequence[RepairChange]) -> str:
         return "nothing changed"
     remade = remade_by(changes)
     anew = numbered("element", map(span, remade), most=3) if remade else "no element"
-    return f"{', '.join(parts)} changed; {anew} to be made anew"
+    cam = "; it needs a new cam" * needs_new_cam(changes, n_configs)
+    return f"{', '.join(parts)} changed; {anew} to be made anew{cam}"

@@ -7,6 +7,7 @@ from dvr_widget.checks.acceptance import Acceptance, acceptance
 from dvr_widget.checks.clearance import Audit
 from dvr_widget.checks.measures import ON_TARGET, SYSTEM_MEASURES
 from dvr_widget.checks.performance import Performance
+from dvr_widget.checks.shoulders import SLIGHT, shoulders
 from dvr_widget.checks.targets import Target, written
 from dvr_widget.repair.guards import LEAST_SLIP, overstepped
 from dvr_widget.repair.locks import broken_locks
@@ -65,6 +66,7 @@ def target_costs(before: State, after: State) -> list[str]:
                 *_suffering(was.performance, now.performance, targets),
                 *overstepped(was, now),
                 *_steeper(was, now),
+                *_colliding(was, now),
             ],
         )
     return found
@@ -78,6 +80,15 @@ def _steeper(before: Audit, after: Audit) -> Iterator[str]:
         if limit and was and now and now.angle > max(limit, was.angle + _SLOPE_SLIP * (was.angle > limit)):
             change = f"from {was.angle:.1f}° to {now.angle:.1f}°"
             yield f"greatest slope of surface {face} goes {change}, against the shop's {limit:g}°"
+
+
+def _colliding(before: Audit, after: Audit) -> Iterator[str]:
+    """Name each shoulder that comes to run into its neighbour, or runs further in."""
+    was = shoulders(before)
+    for place, now in shoulders(after).items():
+        if place in was and now < min(was[place], 0.0) - SLIGHT:
+            change = f"from {mm(was[place])} to {mm(now)}"
+            yield f"room at the shoulder of air {span(place)} goes {change}, so an element needs a bevel"
 
 
 def still_over(state: State) -> list[str]:

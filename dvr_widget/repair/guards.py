@@ -11,6 +11,7 @@ from dvr_widget.checks.bounds import Bound, measured, merit_bounds
 from dvr_widget.checks.clearance import Audit
 from dvr_widget.checks.limits import ROUNDING
 from dvr_widget.checks.measures import CENTRE, EDGE, LEAST, PROPORTION, SLOPE, STEEPEST
+from dvr_widget.checks.shoulders import SHOULDER, shoulders
 from dvr_widget.checks.spaces import has_virtual_image
 from dvr_widget.lens.shapes import FLAT, Array
 from dvr_widget.rays.variants import Variants
@@ -75,7 +76,7 @@ def floors(
 
 def guards(audit: Audit) -> list[Bound]:
     """Keep a repair from making new faults. A guard that is already broken only gets no worse."""
-    wanted = [*_shop_guards(audit), *_rims(audit), *_declared(audit)]
+    wanted = [*_shop_guards(audit), *_rims(audit), *_shoulders(audit), *_declared(audit)]
     return [
         bound if bound.holds(now) else replace(bound, value=now)
         for bound, now in zip(wanted, measured(wanted, audit.lens), strict=True)
@@ -118,6 +119,13 @@ def _rims(audit: Audit) -> Iterator[Bound]:
             sign, spare = audit.lens.directions[space.surfaces[0]], space.edge_own
             spare -= least_rim_edge(space.edge_own, space.edge_floor)
             yield Bound(EDGE, *space.surfaces, sign > 0, sign * (space.edge_own - _RIM_SHARE * spare))
+
+
+def _shoulders(audit: Audit) -> Iterator[Bound]:
+    """Where a gap's two elements end at its edge, the edge floor holds them apart already."""
+    for place, room in shoulders(audit).items():
+        if abs(room - (getattr(audit.space(place), "edge", None) or 0.0)) > ROUNDING:
+            yield Bound(SHOULDER, *place, True, 0.0)
 
 
 def _shop_guards(audit: Audit) -> Iterator[Bound]:

@@ -109,7 +109,7 @@ def _what_moved(run: Result, scope: Scope, changes: Sequence[RepairChange]) -> s
     if scope == "free":
         return str(run.variables)
     among = " among the file's own variables" if run.variables.flagged == "these" else ""
-    return f"The least change{among}: {in_brief(changes)}.{run.variables.note}"
+    return f"The least change{among}: {in_brief(changes, len(run.state.audits))}.{run.variables.note}"
 
 
 def why_held(start: State, place: Place) -> Iterator[str]:
@@ -194,7 +194,7 @@ def run_trial(
     remaining += unmended(result, {*about, *(v.surfaces for v in result.audit.clearance.violations)})
     remaining += still_over(result)
     gathered = _gathered(origin, result, rows) if origin else []
-    done = f"{first_of(levers)}: {moved(about[0], start, result)}; {in_brief(changes)}"
+    done = f"{first_of(levers)}: {moved(about[0], start, result)}; {in_brief(changes, lens.n_configs)}"
     judged = verdict(start, result, rows, faults, [each for each in lost if each not in faults])
     judged += f" With the repairs kept before it, {first_of(gathered)}." if gathered else ""
     return Trial.model_validate(

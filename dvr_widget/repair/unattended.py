@@ -117,7 +117,8 @@ def _after_trying(start: State, finding: Route, attempt: Attempt, is_fixed: bool
         ]
     judged = verdict(start, attempt.result, attempt.acceptance, not_met, attempt.objections)
     if is_fixed:
-        reason = f"Mended: {done}.\n{judged.removesuffix('.')}; {in_brief(attempt.changes)}."
+        changed = in_brief(attempt.changes, len(start.audits))
+        reason = f"Mended: {done}.\n{judged.removesuffix('.')}; {changed}."
         return Answer(finding, "acted", reason, attempt.acceptance)
     return Answer(finding, "declined", f"Tried and not kept: {done}.\n{judged}", attempt.acceptance)
 

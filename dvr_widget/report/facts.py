@@ -13,7 +13,7 @@ from dvr_widget.checks.spaces import PINCH_WORDS, Space
 from dvr_widget.checks.targets import written
 from dvr_widget.findings.evidence import space_name
 from dvr_widget.repair.state import State
-from dvr_widget.report.summaries import image_in_glass, unreviewed
+from dvr_widget.report.summaries import image_in_glass, misfits, unreviewed
 from dvr_widget.store.schemas import HeldWaiver
 from dvr_widget.workspace.candidates import Candidate
 from dvr_widget.workspace.waiving import lifted_floors
@@ -161,7 +161,10 @@ class Facts:
         if lapsed := sum(not each.holds for each in self.waivers):
             said.append(f"{count(lapsed, 'waiver')} no longer in force on this lens.")
         return (
-            said + image_in_glass(self.candidate.audit.lens) + unreviewed(self.unreviewed, len(self._audits))
+            said
+            + misfits(self._audits)
+            + image_in_glass(self.candidate.audit.lens)
+            + unreviewed(self.unreviewed, len(self._audits))
         )
 
     def _in(self, configs: Sequence[int]) -> str:

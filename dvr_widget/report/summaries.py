@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from dvr_widget.base.wording import count, mm, numbered, span
-from dvr_widget.checks.clearance import Violation
+from dvr_widget.checks.clearance import Audit, Violation
+from dvr_widget.checks.image_quality import out_of_focus
 from dvr_widget.checks.limits import Limits, Medium, edge_floor
+from dvr_widget.checks.shoulders import overlaps
 from dvr_widget.findings.classes import CLASSES
 from dvr_widget.findings.evidence import describe_system
 from dvr_widget.findings.finding import Source
@@ -182,6 +184,18 @@ def image_in_glass(lens: Lens) -> list[str]:
     if not lens.surfaces[-2].glass:
         return []
     return ["The last space is not air, so the back focus is a thickness of glass or liquid."]
+
+
+def misfits(audits: Sequence[Audit]) -> list[str]:
+    """Name what is amiss though it breaks no limit: overlapping elements, and an image out of focus."""
+    blurred = [(each.lens, text) for each in audits for text in out_of_focus(each.beam)]
+    said = list(overlaps(audits).values())
+    if blurred and blurred[0][0].n_configs > 1:
+        lens, text = blurred[0]
+        others = [each.config for each, _ in blurred[1:]]
+        also = f" So it is in {numbered('configuration', others, 6)}, by other amounts." if others else ""
+        return [*said, f"{text.removesuffix('.')}, in configuration {lens.config}.{also}"]
+    return said + [text for _, text in blurred]
 
 
 def cautions(envelope: Envelope) -> list[str]:

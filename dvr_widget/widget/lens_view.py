@@ -5,8 +5,10 @@ from pathlib import Path
 from dvr_widget.base.files import file_stem
 from dvr_widget.base.wording import mm, span
 from dvr_widget.checks.clearance import Audit
+from dvr_widget.checks.image_quality import out_of_focus
 from dvr_widget.checks.limits import Limits
 from dvr_widget.checks.shop_rules import radius_of
+from dvr_widget.checks.shoulders import shoulders
 from dvr_widget.checks.spaces import Space
 from dvr_widget.checks.zoom import is_zoom
 from dvr_widget.figure.layout import lens_room, origin_on
@@ -26,7 +28,7 @@ SHOP_LABELS = {"ground": "ground glass", "moulded": "moulded optics"}
 
 def lens_view(candidate: Candidate, revision_of: RevisionOf) -> LensView:
     envelope, audit = candidate.envelope, candidate.audit
-    numbers = audit.clearance.first_order
+    numbers, rooms = audit.clearance.first_order, shoulders(audit)
     stamped = [n for n in envelope.surface_labels or () if n < len(audit.lens.surfaces)]
     about = _facts(
         ("File", envelope.source_name),
@@ -40,7 +42,7 @@ def lens_view(candidate: Candidate, revision_of: RevisionOf) -> LensView:
         numbers.f_number and f"f/{numbers.f_number:.3g}",
         numbers.back_focus is not None
         and not summaries.image_in_glass(audit.lens)
-        and f"back focus {numbers.back_focus:.4g} mm",
+        and f"{'image at' if out_of_focus(audit.beam) else 'back focus'} {numbers.back_focus:.4g} mm",
     )
     return LensView(
         key=file_stem(envelope.design_name, f"{Path(envelope.zmx_path).parent} {envelope.design_name}"),
@@ -55,12 +57,13 @@ def lens_view(candidate: Candidate, revision_of: RevisionOf) -> LensView:
         cautions=[
             *(plain(each, revision_of) for each in summaries.cautions(envelope) if not WARNING.match(each)),
             *summaries.image_in_glass(audit.lens),
+            *summaries.misfits([audit]),
             *[late] * (not candidate.is_current),
         ],
         has_picture=envelope.png_ok,
         panels=[_panel(audit, panel, at) for at, panel in enumerate(envelope.panels)],
         places=[
-            *(_space(audit, space) for space in audit.clearance.spaces),
+            *(_space(audit, space, rooms.get(space.surfaces)) for space in audit.clearance.spaces),
             *(_surface(audit, number) for number in stamped),
             PlaceView(kind="system", name="Whole lens", surfaces=(), facts=about, classes=_classes("system")),
         ],
@@ -109,7 +112,7 @@ def _facts(*pairs: tuple[str, str | None]) -> list[Fact]:
     return [Fact(label=label, value=value) for label, value in pairs if value]
 
 
-def _space(audit: Audit, space: Space) -> PlaceView:
+def _space(audit: Audit, space: Space, room: float | None) -> PlaceView:
     element, ceiling, place = audit.element(space), space.ceiling, span(space.surfaces)
     has_floor = space.kind != "cement" and space.role not in FILMS
     at_edge = "rims may touch" if (space.edge_floor or 0.0) <= 0 else f"{mm(space.edge_floor)} at the edge"
@@ -119,6 +122,7 @@ def _space(audit: Audit, space: Space) -> PlaceView:
         ("Edge", mm(space.edge, space.edge_floor) if space.kind != "cement" else None),
         ("Edge is read at", mm(space.edge_height) if space.edge is not None else None),
         ("Least", f"{mm(space.least)} at {mm(space.least_height)}" if is_between else None),
+        ("At the shoulder", mm(room) if room is not None and room < (space.least or 0.0) - 1e-3 else None),
         ("Material", space.material),
         ("Diameter", mm(element.diameter) if element and element.diameter else None),
         ("Floor", f"{mm(space.floor)}; {at_edge}" if has_floor else "none"),

@@ -4,6 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from dvr_widget.base.wording import count, numbered
+from dvr_widget.checks.clearance import Audit
+from dvr_widget.checks.image_quality import out_of_focus
+from dvr_widget.checks.shoulders import overlaps
 from dvr_widget.figure.layout import outline_lens
 from dvr_widget.report import summaries, words
 from dvr_widget.review.rates import describe_rate
@@ -63,6 +66,7 @@ def record_view(overview: Overview, version: object, rows: Sequence[Row]) -> Rec
         ),
         cautions=[
             *_left_behind(overview),
+            *_glaring(audit),
             *(plain(each, overview.revision_of) for each in overview.cautions),
         ],
     )
@@ -92,7 +96,12 @@ def leaves_view(left: Left, overview: Overview, rows: Sequence[Row]) -> Leaves:
     ]
     return Leaves(
         under=[_at_worst(own, left.n_configs) for own in under.values()],
-        lines=[*lapsed, *map(plain, said), *_waivers(checked.waivers, revision_of)],
+        lines=[
+            *lapsed,
+            *summaries.misfits(overview.candidate.design_audit.audits),
+            *map(plain, said),
+            *_waivers(checked.waivers, revision_of),
+        ],
     )
 
 
@@ -104,6 +113,12 @@ def _at_worst(found: list[tuple[float, int, str]], n_configs: int) -> str:
     others = [each[1] for each in found if each[1] != config]
     also = f", and under it in {numbered('configuration', others)} too" if others else ""
     return f"{text} in configuration {config}{also}"
+
+
+def _glaring(audit: Audit) -> list[str]:
+    """A slight defocus is common, so it is left to the notes, to Promote and to the report."""
+    is_blurred = not isinstance(audit.beam, str) and audit.beam.imaging.kind == "no_focus"
+    return [*overlaps([audit]).values(), *(out_of_focus(audit.beam) if is_blurred else ())]
 
 
 def _left_behind(overview: Overview) -> list[str]:

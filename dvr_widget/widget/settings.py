@@ -5,6 +5,7 @@ from math import inf
 
 from dvr_widget.base.errors import DvrError
 from dvr_widget.base.wording import count, mm, numbered
+from dvr_widget.checks.image_quality import out_of_focus
 from dvr_widget.checks.limits import Limits, Medium
 from dvr_widget.checks.shop_advice import advise
 from dvr_widget.checks.targets import MTF_FREQUENCY, STATED, delivered, written
@@ -157,6 +158,8 @@ def targets_view(candidate: Candidate) -> Targets:
             if quantity == "mtf" and not targets
             else _delivered(quantity, state) + whose
         )
+        if quantity == "back_focus":
+            source = " ".join([source, *out_of_focus(state.audit.beam)])
         label = capital(measure.words) + _SIGNS[measure.sign]
         settings.append(
             _setting(

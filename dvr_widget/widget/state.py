@@ -167,9 +167,7 @@ class ReviewState(anywidget.AnyWidget):
         self._edited = next(
             (origin for origin, revision, is_changed in found if is_changed and not revision), None
         )
-        behind = (
-            origin for origin, revision, _ in found[:1] if revision not in (None, overview.head.revision)
-        )
+        behind = [each for each in found[:1] if each[1] not in (None, overview.head.revision)]
         held, name = None, self.envelope.design_name
         # OpticStudio may be writing the file again, and then this is asked afresh.
         with contextlib.suppress(DvrError):
@@ -179,7 +177,8 @@ class ReviewState(anywidget.AnyWidget):
         self._tell(
             changed_file=self._edited and self._edited.path.name,
             changed_from=held,
-            behind_file=next((origin.path.name for origin in behind), None),
+            behind_file=behind[0][0].path.name if behind else None,
+            behind_at=behind[0][1] if behind else None,
         )
 
     def _refresh(self, candidate: Candidate | None = None) -> None:

@@ -1,6 +1,5 @@
 """A lever's places and its trial, as the screen shows them."""
 
-from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -12,8 +11,7 @@ from dvr_widget.lens.model import Lens
 from dvr_widget.levers.lever import Lever
 from dvr_widget.rays.beam import Beam, find_beam
 from dvr_widget.rays.transfer import transfer_of
-from dvr_widget.repair.changes import RepairChange
-from dvr_widget.repair.locks import SLACK
+from dvr_widget.repair.changes import RepairChange, needs_new_cam, shift_of
 from dvr_widget.repair.reasons import within_targets
 from dvr_widget.repair.trial import Trial
 from dvr_widget.report import words
@@ -37,8 +35,10 @@ def trial_view(
     frequencies = [share * judged_at for share in _SHARES] if judged_at else []
     now, tried = head.design_audit[config], replace(head.file, data=trial.zmx).lens(config)
     outlines = outline_lens(now.lens)
-    # What must be made anew comes first.
-    changes = sorted(trial.changes, key=lambda each: not each.remade)
+    # What must be made anew comes first, and then what moves most.
+    changes = sorted(
+        trial.changes, key=lambda each: (not each.remade, 0.0 if each.remade else -abs(shift_of(each)))
+    )
     return TrialView(
         number=number,
         seq=trial.seq,
@@ -68,23 +68,14 @@ def trial_view(
 
 
 def _remade(trial: Trial, n_configs: int) -> str:
-    moves: dict[tuple[int, ...], list[float]] = defaultdict(list)
-    for each in trial.changes:
-        if (
-            each.what == "spacing"
-            and each.config
-            and isinstance(each.before, float)
-            and isinstance(each.after, float)
-        ):
-            moves[each.surfaces].append(each.after - each.before)
-    # A gap that grows by the same amount everywhere only needs another spacer.
-    has_new_cam = any(len(own) < n_configs or np.ptp(own) > SLACK for own in moves.values())
     elements = (
         f"To be made anew: {numbered('element', map(span, trial.remade))}."
         if trial.remade
         else "No element changes."
     )
-    return elements + " The groups move differently, so it needs a new cam." * has_new_cam
+    return elements + " The groups move differently, so it needs a new cam." * needs_new_cam(
+        trial.changes, n_configs
+    )
 
 
 def _place(lever: Lever, trial: Trial) -> tuple[str, str, str, str]:

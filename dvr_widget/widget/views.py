@@ -275,6 +275,7 @@ class Activity(Record):
     changed_file: str | None = None
     changed_from: int | None = None
     behind_file: str | None = None
+    behind_at: int | None = None
 
 
 class Shown(Record):

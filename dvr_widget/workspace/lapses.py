@@ -15,8 +15,10 @@ def lapse_of(
     """A waiver lapses when its place gets worse. What was acted on is back if this lens lacks the change."""
     if answer is None:
         return None
-    own = [each for each in waivers if each.finding_id == raised.finding.finding_id]
-    if answer.waivers and own and not any(each.holds for each in own):
+    # A repeated waiver stands under the finding that it was first made for.
+    made = {(each.seq, each.direction, each.surfaces) for each in answer.waivers}
+    own = [each for each in waivers if (each.seq, each.direction, each.surfaces) in made]
+    if answer.waivers and not any(each.holds for each in own):
         return "Waiver lapsed"
     if answer.disposition != "acted" or answer.artifact_sha256 == raised.lens == follower.lens:
         return None

@@ -186,7 +186,7 @@ def _has_no_oracle(follower: Follower, raised: Raised) -> bool:
 def _request(now: _Round, raised: Raised, offer: Offer, by: str) -> Request:
     """A repeated waiver keeps the sizes that were first accepted, so small losses cannot add up."""
     finding, held = raised.finding, covering(now.waivers, now.follower, raised)
-    how = "its waiver still holds" if offer.is_waiver else "the place has not changed"
+    how = "its waiver still held" if offer.is_waiver else "the place had not changed"
     # A repeat of a repeat already says where the decision was first made.
     lead = (
         "" if offer.reason.startswith(_REPEATED) else f"{_REPEATED}{offer.seq} ({offer.judge}), since {how}: "

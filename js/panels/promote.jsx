@@ -10,8 +10,8 @@ function Foreseen({ left }) {
   return (
     <>
       <p>
-        No finding is open. Promoting marks this revision as the design’s best, and copies its lens file and
-        its picture to the top of the workspace.
+        Every finding has been answered. Promoting marks this revision as the design’s best, and copies its
+        lens file and its picture to the top of the workspace.
       </p>
       {!left && <Pending of="leaves" />}
       {left && left.under.length > 0 && (

@@ -47,6 +47,8 @@ export function TrialPanel() {
   const within = lens.configs.length > 1 ? ` in config. ${trial.config}` : "";
   const declined = state.shown.rows.filter((row) => row.ids.some((id) => trial.ids.includes(id)));
   const faults = trial.is_met ? trial.costs : [...trial.costs, ...trial.not_met];
+  const rest = trial.places.slice(MOST_PLACES);
+  const isRestMet = rest.every((place) => place[3].startsWith("✓"));
   /** @param {Loss} loss */
   const label = (loss) => loss.label + (lens.configs.length > 1 ? `, config. ${loss.row.config}` : "");
   /** @type {(action: SettleTrial["action"], words: string, kind?: string) => import("preact").JSX.Element} */
@@ -99,7 +101,11 @@ export function TrialPanel() {
       </p>
       {trial.changes.length > 0 && (
         <Numbers
-          heads={[`What changes${within}, mm`, "Now", "Trial"]}
+          heads={[
+            `${trial.changes.length > MOST_CHANGES ? `${MOST_CHANGES} of ${trial.changes.length}` : "What"} changes${within}, mm`,
+            "Now",
+            "Trial",
+          ]}
           rows={trial.changes.slice(0, MOST_CHANGES)}
         />
       )}
@@ -111,6 +117,9 @@ export function TrialPanel() {
         heads={["Worst first", "Now", "Trial", ""]}
         rows={[
           ...trial.places.slice(0, MOST_PLACES),
+          ...(rest.length
+            ? [[count(rest.length, "more lever"), "", "", isRestMet ? "✓ met" : "✕ not all met"]]
+            : []),
           ...trial.losses
             .slice(0, MOST_LOSSES)
             .map((loss) => [label(loss), loss.cells[0], loss.cells[2], verdict(loss)]),

@@ -165,7 +165,7 @@ export function Marks({ panel, view }) {
         const row = rows[chosen] ?? rows.find((each) => !shown.answers[each.id]) ?? rows[0];
         const isChosen = chosen >= 0 && state.panel === "finding";
         const name = place
-          ? `${place.name} is under its floor, and has no finding`
+          ? `${place.name} is under its floor, and has no open finding`
           : rows.map((each) => `${each.letter}: ${each.seen}`).join("; ");
         return (
           <button

@@ -915,7 +915,9 @@ function Notices() {
       /* @__PURE__ */ a3("span", { children: [
         "Your file ",
         activity.behind_file,
-        " holds another revision than this one."
+        " holds revision ",
+        activity.behind_at,
+        ", not this one."
       ] }),
       offer(`Download revision ${lens.revision} as .zmx`, { action: "download", suffix: ".zmx" })
     ] }),
@@ -1684,7 +1686,7 @@ function PlacePanel() {
 // js/panels/promote.jsx
 function Foreseen({ left }) {
   return /* @__PURE__ */ a3($, { children: [
-    /* @__PURE__ */ a3("p", { children: "No finding is open. Promoting marks this revision as the design\u2019s best, and copies its lens file and its picture to the top of the workspace." }),
+    /* @__PURE__ */ a3("p", { children: "Every finding has been answered. Promoting marks this revision as the design\u2019s best, and copies its lens file and its picture to the top of the workspace." }),
     !left && /* @__PURE__ */ a3(Pending, { of: "leaves" }),
     left && left.under.length > 0 && /* @__PURE__ */ a3($, { children: [
       /* @__PURE__ */ a3("h4", { class: "dvr-warn", children: "\u25B2 Under a floor, so promoting needs your reason" }),
@@ -2144,6 +2146,8 @@ function TrialPanel() {
   const within = lens.configs.length > 1 ? ` in config. ${trial.config}` : "";
   const declined = state.shown.rows.filter((row) => row.ids.some((id) => trial.ids.includes(id)));
   const faults = trial.is_met ? trial.costs : [...trial.costs, ...trial.not_met];
+  const rest = trial.places.slice(MOST_PLACES);
+  const isRestMet = rest.every((place) => place[3].startsWith("\u2713"));
   const label = (loss) => loss.label + (lens.configs.length > 1 ? `, config. ${loss.row.config}` : "");
   const settle = (action, words, kind) => /* @__PURE__ */ a3(
     Button,
@@ -2182,7 +2186,11 @@ function TrialPanel() {
     trial.changes.length > 0 && /* @__PURE__ */ a3(
       Numbers,
       {
-        heads: [`What changes${within}, mm`, "Now", "Trial"],
+        heads: [
+          `${trial.changes.length > MOST_CHANGES ? `${MOST_CHANGES} of ${trial.changes.length}` : "What"} changes${within}, mm`,
+          "Now",
+          "Trial"
+        ],
         rows: trial.changes.slice(0, MOST_CHANGES)
       }
     ),
@@ -2196,6 +2204,7 @@ function TrialPanel() {
         heads: ["Worst first", "Now", "Trial", ""],
         rows: [
           ...trial.places.slice(0, MOST_PLACES),
+          ...rest.length ? [[count(rest.length, "more lever"), "", "", isRestMet ? "\u2713 met" : "\u2715 not all met"]] : [],
           ...trial.losses.slice(0, MOST_LOSSES).map((loss) => [label(loss), loss.cells[0], loss.cells[2], verdict(loss)])
         ]
       }
@@ -2522,7 +2531,7 @@ function Marks({ panel, view }) {
       const chosen = rows.findIndex((row2) => row2.id === finding);
       const row = rows[chosen] ?? rows.find((each) => !shown.answers[each.id]) ?? rows[0];
       const isChosen = chosen >= 0 && state.panel === "finding";
-      const name = place ? `${place.name} is under its floor, and has no finding` : rows.map((each) => `${each.letter}: ${each.seen}`).join("; ");
+      const name = place ? `${place.name} is under its floor, and has no open finding` : rows.map((each) => `${each.letter}: ${each.seen}`).join("; ");
       return /* @__PURE__ */ a3(
         "button",
         {
