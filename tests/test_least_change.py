@@ -196,7 +196,26 @@ def test_a_missed_target_on_the_length_is_reached_and_one_on_the_image_is_only_h
     assert trial.before.total_track > 138.4 > 138.3 >= trial.after.total_track
     assert trial.without_lever.total_track <= 138.3
     assert trial.after.rms_spot <= trial.before.rms_spot * 1.002
-    assert trial.costs == []
+    assert (trial.costs, trial.reached) == ([], ["total track <= 138.3 mm"])
+    assert "also reaches your target total track" in trial.variables
+
+
+def test_no_element_is_made_anew_for_a_target_that_the_lever_is_not_about(ws, write):
+    tight = screened(ws, write, gauss(), min_air=0.51)[2, 3]
+    ws.set_targets("d", total_track=136)
+    trial = ws.try_lever("d", 1, tight)
+    assert (trial.is_fixed, trial.costs, trial.reached) == (True, [], [])
+    assert (moved(gauss(), trial.zmx, "shape"), len(trial.remade) <= 1) == ([], True)
+    assert any(each.startswith("total track") for each in trial.not_met)
+
+
+@needs_public
+def test_no_element_is_made_anew_for_a_micron(ws, write):
+    [lens] = PUBLIC.rglob("Canon FD28mm f2.8 SC.zmx")
+    ids = screened(ws, write, lens, shop="strict")
+    trial = ws.try_lever("d", 1, ids[12, 13], siblings={"10-11": None})
+    assert (trial.is_fixed, trial.costs) == (True, [])
+    assert min(abs(each.after - each.before) for each in trial.changes if each.what == "thickness") > 0.01
 
 
 def test_the_fewest_steps_come_from_the_lowest_tier_that_will_do():

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dvr_widget.checks.bounds import Bound
 from dvr_widget.checks.measures import SYSTEM_MEASURES
 from dvr_widget.checks.targets import Target
+from dvr_widget.repair.changes import changes_of, needs_new_cam, remade_by
 from dvr_widget.repair.config_variables import ConfigVariables
 from dvr_widget.repair.costs import table, target_costs
 from dvr_widget.repair.holds import Holds
@@ -36,12 +37,20 @@ class LeastChange(Repairer):
     ) -> Result:
         variables = self.variables(bounds, places)
         chased, settled = ([each.held(names) for each in self.configs] for names in (_CHASED, ()))
+        least = self._run(bounds, places, variables, settled, progress)[0]
         if chased != settled:
-            result, is_sound = self._run(bounds, places, variables, chased, progress)
-            # A target that is out of reach spoils the lens, and the lever would get the blame.
-            if is_sound:
-                return result
-        return self._run(bounds, places, variables, settled, progress)[0]
+            further, is_sound = self._run(bounds, places, variables, chased, progress)
+            # Whatever the target spoils or has made anew, the lever would get the blame.
+            if is_sound and self._parts(further) <= self._parts(least):
+                control = self.without_bounds(further, places, progress)
+                if not any(row.is_cost for row in table(self.start, control, further.state)):
+                    return further
+        return least
+
+    def _parts(self, run: Result) -> set[object]:
+        """Return what would have to be made anew: elements, and a zoom's cam."""
+        changes = changes_of(self.start, run.state)
+        return {*remade_by(changes), *["cam"] * needs_new_cam(changes, len(self.configs))}
 
     def without_bounds(self, run: Result, places: Places, progress: Callable[[int], None]) -> State:
         """With nothing to mend and no target to reach, the least change is none."""

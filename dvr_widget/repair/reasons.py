@@ -43,6 +43,18 @@ def within_targets(rows: Sequence[Acceptance]) -> list[Acceptance]:
     return [row for row in rows if row.field and row.loss > 1 and not row.is_cost]
 
 
+def reached(before: State, after: State) -> list[str]:
+    """Name each target of the designer's that was missed and is now met, since it explains some changes."""
+    pairs = zip(before.audits, after.audits, before.targets, strict=True)
+    found = (
+        str(each)
+        for was, now, targets in pairs
+        for each in targets
+        if each.source == "designer" and each.miss(was.performance) and each.miss(now.performance) == 0
+    )
+    return list(dict.fromkeys(found))
+
+
 def verdict(
     before: State, after: State, rows: Sequence[Acceptance], not_met: Sequence[str], costs: Sequence[str]
 ) -> str:

@@ -31,6 +31,8 @@ _BEND, _BEND_OF_NEED = 0.04, 1.0
 _MET, _FORESEEN, _ASTRAY = 0.15, 0.5, 5.0
 # An overrun under the first leaves every measure within its allowance. One over the second is past mending.
 _TOLERABLE, _HOPELESS = 9.0, 1000.0
+# A thickness that changes by no more than this many of a drawing's last digit has hardly changed.
+_SLIGHT = 10.5
 # It is this much better to change an element that must be made anew in any case.
 _FAVOUR = 4.0
 # These are the most rounds of paring that each tier is worth.
@@ -114,7 +116,18 @@ class Search:
             if self.at.overrun > max(2 * best.overrun, _TOLERABLE):
                 self.at = self._near = best
                 self._pare()
+        self._spare_glass()
         return self.at.overrun <= _TOLERABLE
+
+    def _spare_glass(self) -> None:
+        """Nobody would make an element anew for less than its tolerance, so the rest must make do."""
+        good = self.at
+        is_slight = (self._tiers == Tier.GLASS) & (abs(good.steps) <= _SLIGHT * self._grain)
+        if not good.steps[is_slight].any() or good.overrun > _TOLERABLE:
+            return
+        plan = Plan(self._forecast(good), good.chosen, good.steps).using(good.chosen & ~is_slight)
+        tried = (self._try(good, steps, plan.chosen)[0] for steps in (good.steps * ~is_slight, plan.steps))
+        self.at = next((each for each in tried if each.overrun <= good.overrun + 1), good)
 
     def _pare(self) -> None:
         """Hold the variables that do least, a share at a time, while the rest can make up for them."""

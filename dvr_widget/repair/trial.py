@@ -25,7 +25,7 @@ from dvr_widget.repair.least_change import LeastChange
 from dvr_widget.repair.locks import Lock, holding
 from dvr_widget.repair.optimiser import Optimiser
 from dvr_widget.repair.readings import Reading, States, of_lever, of_other_configs, of_place, of_system
-from dvr_widget.repair.reasons import first_of, moved, verdict
+from dvr_widget.repair.reasons import first_of, moved, reached, verdict
 from dvr_widget.repair.repairer import Places, Repairer, Result
 from dvr_widget.repair.state import Place, State
 from dvr_widget.repair.variables import Scope
@@ -43,6 +43,7 @@ class Trial(Record):
     worst loss first, while `before`, `after` and `readings` are of the candidate's configuration.
     `changes` are what moved, `remade` the elements to be made anew, and `locks` those that were in force.
     `with_earlier_repairs` names what is no cost in this step, but is one since the designer's last own lens.
+    `reached` names each of your targets that the lens missed and the result meets.
     `summary` is the reason that keeping records, and `decline_reason` one to decline with.
     """
 
@@ -60,6 +61,7 @@ class Trial(Record):
     not_met: list[str]
     costs: list[str]
     with_earlier_repairs: list[str] = Field(default_factory=list)
+    reached: list[str] = Field(default_factory=list)
     summary: str
     decline_reason: str
     scope: Scope
@@ -197,11 +199,13 @@ def run_trial(
     done = f"{first_of(levers)}: {moved(about[0], start, result)}; {in_brief(changes, lens.n_configs)}"
     judged = verdict(start, result, rows, faults, [each for each in lost if each not in faults])
     judged += f" With the repairs kept before it, {first_of(gathered)}." if gathered else ""
+    met = reached(start, result)
+    also = "".join(f" It also reaches your target {each}." for each in met)
     return Trial.model_validate(
         {
             **identity,
             "levers": list(levers),
-            "variables": _what_moved(run, scope, changes) + _blind_spots(start),
+            "variables": _what_moved(run, scope, changes) + also + _blind_spots(start),
             "before": start.performance,
             "without_lever": control.performance,
             "after": result.performance,
@@ -210,6 +214,7 @@ def run_trial(
             "not_met": [*faults, *remaining],
             "costs": lost,
             "with_earlier_repairs": gathered,
+            "reached": met,
             "summary": f"{'Repaired' if scope == 'least' else 'Re-optimised'} with {done}.\n{judged}",
             "decline_reason": f"Tried and discarded {done}.\n{judged}",
             "scope": scope,
