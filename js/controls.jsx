@@ -167,9 +167,13 @@ export function List({ items, class: kind = "" }) {
   );
 }
 
-/** @param {{letter: string, tone: string, isAnswered?: boolean}} props */
-export const Letter = ({ letter, tone, isAnswered }) => (
-  <span class={`dvr-letter dvr-${isAnswered ? "answered" : tone}`}>{letter}</span>
+/**
+ * An answer that has lapsed is drawn as none.
+ *
+ * @param {{letter: string, tone: string, answer?: {has_lapsed: boolean}}} props
+ */
+export const Letter = ({ letter, tone, answer }) => (
+  <span class={`dvr-letter dvr-${answer && !answer.has_lapsed ? "answered" : tone}`}>{letter}</span>
 );
 
 /** @type {(number: number, noun: string) => string} */

@@ -56,7 +56,7 @@ function Line({ row, answer, isChosen, isNear, hasDraft }) {
   return (
     <tr class={`dvr-row${isChosen ? " dvr-chosen" : ""}`} data-id={row.id}>
       <td>
-        <Letter letter={letter} tone={row.tone} isAnswered={Boolean(answer)} />
+        <Letter letter={letter} tone={row.tone} answer={answer} />
       </td>
       <Cell text={where}>{button}</Cell>
       <Cell text={seen} />

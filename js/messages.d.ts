@@ -241,6 +241,7 @@ export interface PromotionView {
  * A trial of candidate `seq`. A curve has the lower of a field's two MTFs at the `frequencies`.
  *
  * `spent` are the losses that a target of the designer's allows, and `gathered` those of several repairs.
+ * `reached` are the designer's targets that the lens missed and the trial meets.
  */
 export interface TrialView {
   number: number;
@@ -254,6 +255,7 @@ export interface TrialView {
   remade: string;
   costs: string[];
   spent: string[];
+  reached: string[];
   gathered: string[];
   not_met: string[];
   places: [string, string, string, string][];

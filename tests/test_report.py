@@ -94,7 +94,7 @@ def test_page_one_has_the_promoted_lens_unless_another_is_chosen(ws, write, repo
     assert "Revision 1 of 2, promoted by force by desk" in promoted
     assert "The designer is working on revision 2" in promoted
     assert "Under its floor: air 2-3, air 4-5." in promoted
-    assert "Forced past air 2-3 is 0.3 mm (floor 0.5 mm); air 4-5" in read(page)
+    assert "Forced, although air 2-3 is 0.3 mm (floor 0.5 mm); air 4-5" in read(page)
     assert "Revision 2 of 2, not promoted. The promoted lens is revision 1." in chosen
     # A thick lens of index 1.5 with radii of 50 mm has a power of 0.02 - 0.25 * 4 / (1.5 * 2500).
     assert f"{1 / (0.02 - 1 / 3750):.3f} mm" in chosen
@@ -275,3 +275,14 @@ def test_a_spot_is_given_only_at_a_focus(ws, write, tmp_path, distance, has_a_sp
     ws.save_candidate(write(zmx(face(50, 4, 1.5), face(-50, distance))), "d")
     page = Path(ws.write_report("d", tmp_path / "r.html")).read_text("utf-8")
     assert ("Worst RMS spot" in page) == has_a_spot
+
+
+def test_a_change_in_one_configuration_is_told_of_that_one_alone(ws, write, report):
+    for gap in (3, 9):
+        text = plates(2, gap=1) + f"MNUM 3 1\nTHIC 2 1 1\nTHIC 2 2 2\nTHIC 2 3 {gap}\n"
+        seq = ws.save_candidate(write(text), "d", config=1, min_glass=5).seq
+    ws.promote_best("d", seq, force=True, reason="A test.")
+    page = read(report())
+    assert re.search(r"Focal length 3 [\d.]+ mm [\d.]+ mm", page)
+    assert "also changed" not in page
+    assert ws.show("d")._record["promotion"]["lines"][0] == "Forced past 2 floor violations: A test."

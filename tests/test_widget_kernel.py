@@ -28,6 +28,7 @@ from screens import ask, done, lever_of, listed, screen, send
 
 import dvr_widget as dvr
 from dvr_widget.api.magic import dvr as magic
+from dvr_widget.widget.handover import take_over
 from dvr_widget.widget.typed import typed_number
 from dvr_widget.widget.wording import plain
 
@@ -364,6 +365,8 @@ def test_an_edit_of_a_file_that_lacks_a_repair_is_warned_of_before_and_after_it_
     ]
     caution = widget._record["cautions"][0]
     assert "edited from revision 1, and seems to lack the changes of revision 2" in caution
+    [report] = send(widget, "download", suffix=".html")["files"]
+    assert "edited from revision 1, and seems to lack" in report.decode()
 
 
 def test_a_waiver_that_has_lapsed_says_so_in_its_row(ws, write):
@@ -381,6 +384,7 @@ def test_a_waiver_that_has_lapsed_says_so_in_its_row(ws, write):
         done(widget, "save_changed_file")
         said += [(each["route"], widget._answers[each["id"]]["decision"]) for each in widget._rows]
     assert said == [("Confirmed", "Accepted"), ("Waiver lapsed", "Was accepted")]
+    assert widget._record["unraised"] == [[2, 3]]
 
 
 def test_a_repeated_waiver_lapses_too(ws, write):
@@ -416,6 +420,56 @@ def test_an_image_that_is_out_of_focus_is_named_wherever_the_back_focus_is(ws, w
     ):
         assert said in str(shown)
     assert (said in str(widget._record["cautions"])) == is_glaring
+    done(widget, "promote", reason=None)
+    assert said in str(widget._record["promotion"])
+
+
+def test_a_floor_that_is_broken_only_in_another_configuration_is_named(ws, write):
+    def with_gap(gap):
+        return write(plates(3) + f"MNUM 2 1\nTHIC 4 1 3\nTHIC 4 2 {gap}\n")
+
+    widget = dvr.show(with_gap(2), workspace=ws.folder, reviewer="screen", config=1, min_air=0.5)
+    screen(widget)
+    assert "Under a floor" not in str(widget._record["cautions"])
+    with_gap(0.2)
+    widget._look()
+    done(widget, "save_changed_file")
+    assert "Under a floor, with no open finding: air 4-5 in configuration 2." in widget._record["cautions"]
+    screen(widget)
+    assert "Under a floor" not in str(widget._record["cautions"])
+
+
+@pytest.mark.parametrize(
+    ("gaps", "labels"),
+    [
+        ((5, 5, 5), ["1: object at infinity", "2: object at infinity", "3: object at 800 mm"]),
+        ((5, 40, 38), [r"1: [\d.]+ mm", r"2: [\d.]+ mm", r"3: [\d.]+ mm, near"]),
+    ],
+)
+def test_a_close_focus_is_told_from_a_zoom_position(ws, write, gaps, labels):
+    rows = [f"THIC 0 {config} {away}" for config, away in enumerate(("1e10", "1e10", 800), 1)]
+    rows += [f"THIC 2 {config} {gap}" for config, gap in enumerate(gaps, 1)]
+    lens = zmx(face(50, 4, 1.5), face(-50, 5), face(-200, 2, 1.6), face(60, 40), tail=("MNUM 3 1", *rows))
+    widget = dvr.show(write(lens), workspace=ws.folder)
+    for each, label in zip(widget._lens["configs"], labels, strict=True):
+        assert re.fullmatch(f"Config. {label}", each["label"])
+
+
+@pytest.mark.parametrize("is_running", [False, True])
+def test_a_resumed_widget_takes_over_the_trial_of_one_that_the_page_has_lost(ws, write, is_running):
+    lost = dvr.show(write(plates(2)), workspace=ws.folder, reviewer="screen")
+    done(lost, "try_lever", **lever_of(screen(lost)[0]))
+    over = threading.Event()
+    if is_running:
+        lost._start(lambda *_: over.wait(30))
+    for _ in range(2):
+        take_over(widget := ws.show("lens"))
+        assert bool(widget._activity["job"]) == is_running
+    over.set()
+    done(widget, "dismiss")
+    assert lost._trial is None
+    done(widget, "keep", number=widget._trial["number"])
+    assert [each.disposition for each in ws.status("lens").judgments] == ["acted"]
 
 
 def page_one(widget):

@@ -10,6 +10,7 @@ from IPython.display import display
 
 from dvr_widget.api.facade import Workspace
 from dvr_widget.base.errors import DvrError
+from dvr_widget.widget.handover import take_over
 from dvr_widget.workspace.folder import Folder
 from dvr_widget.workspace.history import designs
 
@@ -41,7 +42,9 @@ def _open(asked: dict[str, object]) -> object:
     folders = find_records(workspace, design, beside, is_trusted=asked.get("trusted") is True)
     if len(folders) > 1 and asked.get("chosen") is not True:
         return {_FOR_THE_EXTENSION: {"choices": list(map(str, folders))}}
-    return Workspace(folders[-1]).show(design, reviewer=reviewer and str(reviewer))
+    widget = Workspace(folders[-1]).show(design, reviewer=reviewer and str(reviewer))
+    take_over(widget)
+    return widget
 
 
 def find_records(workspace: str, design: str, beside: Path, *, is_trusted: bool) -> list[Path]:

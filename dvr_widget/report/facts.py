@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import isinf
 
 from dvr_widget.base.wording import count, mm, numbered, span
 from dvr_widget.checks import units
@@ -54,7 +55,7 @@ class Facts:
                 ("Back focus", units.LENGTH, first.back_focus),
                 ("Worst RMS spot", units.BLUR, None if is_blurred else real.rms_spot),
                 ("Worst RMS angle", units.ANGULAR_BLUR, real.angular_spot),
-                ("Distortion", units.PERCENT, real.distortion),
+                ("Distortion, unsigned", units.PERCENT, real.distortion),
             ):  # fmt: skip
                 columns[name][at] = None if value is None else unit.written(value)
         kept = {
@@ -69,7 +70,9 @@ class Facts:
         """The same for the pictured configuration and the two ends of a zoom, which page one has room for."""
         if len(self._audits) <= 3:
             return self.numbers
-        by_focus = sorted(self._audits, key=lambda each: abs(each.clearance.efl or 0.0))
+        # Close focus changes the focal length too, but a zoom is known by its range at infinity.
+        far = [each for each in self._audits if isinf(each.lens.surfaces[0].thickness)]
+        by_focus = sorted(far if far[1:] else self._audits, key=lambda each: abs(each.clearance.efl or 0.0))
         chief = {each.lens.config for each in (by_focus[0], by_focus[-1], self.candidate.audit)}
         return [self.numbers[row] for row in (0, *sorted(chief))]
 

@@ -22,6 +22,7 @@ from dvr_widget.store.schemas import now
 from dvr_widget.workspace.candidates import Candidate
 from dvr_widget.workspace.folder import Folder
 from dvr_widget.workspace.following import Follower, first_raised
+from dvr_widget.workspace.left_behind import WARNING
 from dvr_widget.workspace.locking import Locking
 from dvr_widget.workspace.repair_labels import is_repaired
 from dvr_widget.workspace.results import DesignStatus
@@ -51,6 +52,7 @@ def _template() -> jinja2.Template:
         "MOST_IN_FULL": MOST_IN_FULL,
     }
     environment.tests["tools_label"] = lambda label: label == "candidate" or is_repaired(label)
+    environment.tests["left_behind"] = lambda flag: bool(WARNING.match(flag))
     return environment.get_template("report.html")
 
 

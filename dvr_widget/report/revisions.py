@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from dvr_widget.base.wording import count
+from dvr_widget.base.wording import count, numbered
 from dvr_widget.checks.acceptance import Acceptance
 from dvr_widget.checks.change import Change
 from dvr_widget.checks.contents import words
@@ -151,7 +151,11 @@ def _tell_in_full(revision: Revision, opened: Callable[[int], Candidate | None],
 def _changes(changes: Sequence[Change], pictured: int) -> Changes:
     """The surfaces come first, in order. A zoom's first-order numbers are given for one configuration."""
     merit = [each for each in changes if each.what.startswith("merit row")]
-    derived = [each for each in changes if each.what in _DERIVED and each.config not in (None, pictured)]
+    first_order = [each for each in changes if each.what in _DERIVED]
+    changed = sorted({each.config for each in first_order if each.config})
+    told = changed[0] if changed and pictured not in changed else pictured
+    derived = [each for each in first_order if each.config not in (None, told)]
+    others = [each for each in changed if each != told]
     left_out = set(map(id, (*merit, *derived)))
 
     def order(change: Change) -> tuple[int, int]:
@@ -170,7 +174,7 @@ def _changes(changes: Sequence[Change], pictured: int) -> Changes:
     more = len(rows) - _MOST_CHANGES
     notes = {
         f"{count(len(merit), 'row')} of the merit function changed.": bool(merit),
-        "The first-order numbers changed in other configurations too.": bool(derived),
+        f"First-order numbers also changed in {others and numbered('configuration', others)}.": bool(others),
         f"This table leaves out {count(more, 'more change')}; dvr compare lists them all.": more > 0,
         "Nothing that was read from the two files differs.": not changes,
     }

@@ -211,7 +211,9 @@ def unreviewed(configs: Sequence[int], n_configs: int) -> list[str]:
 def promotion(promoted: Promotion) -> list[str]:
     said = [f"Promoted {promoted.design_name}, seq {promoted.seq}."]
     if promoted.forced:
-        said.append(f"Forced past {count(len(promoted.violations), 'floor violation')}: {promoted.reason}")
+        # One space is one violation to the designer, in however many configurations it stands.
+        places = {each.surfaces for each in promoted.violations}
+        said.append(f"Forced past {count(len(places), 'floor violation')}: {promoted.reason}")
     if promoted.is_head is False:
         said.append("It was not the design's head.")
     if not promoted.reviewed:

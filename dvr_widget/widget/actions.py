@@ -197,8 +197,16 @@ def set_lock(click: Click, asked: requests.SetLock) -> None:
     )
 
 
+def opened(click: Click, _: object) -> None:
+    """A page that is loading again misses what is sent meanwhile, such as the end of a trial."""
+    with (widget := click.widget)._showing:
+        if widget._n_views:
+            widget.send_state()
+        widget._count_views(1)
+
+
 ACTIONS: dict[str, Action] = {
-    "opened": lambda click, _: click.widget._count_views(1),
+    "opened": opened,
     "closed": lambda click, _: click.widget._count_views(-1),
     "cancel": lambda click, _: click.widget._cancel.set(),
     "dismiss": lambda click, _: click.widget._tell(failure=None),

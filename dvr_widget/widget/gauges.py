@@ -14,7 +14,7 @@ from dvr_widget.workspace.candidates import Candidate
 
 # These fit a cell of the table.
 _SHORT = {
-    "diameter_over_thickness": "D/t", "thickness_against_fellows": "t/fellows", "least_glass": "least",
+    "diameter_over_thickness": "D/mean t", "thickness_against_fellows": "t/fellows", "least_glass": "least",
     "gap_centre": "centre", "gap_edge": "edge",
     "ceiling": "centre", "gap_over_length": "gap/length", "max_slope": "slope",
     "gap_against_others": "gap/next", "room_over_length": "gap/length", "room_against_neighbours": "gap/next",

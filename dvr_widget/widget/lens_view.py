@@ -1,5 +1,6 @@
 """A candidate as the screen shows it: its picture's geometry, and each place that can be pointed at."""
 
+from math import isfinite
 from pathlib import Path
 
 from dvr_widget.base.files import file_stem
@@ -71,10 +72,16 @@ def lens_view(candidate: Candidate, revision_of: RevisionOf) -> LensView:
 
 
 def config_name(candidate: Candidate, config: int) -> str:
-    """A zoom position is known by its focal length."""
+    """A zoom position is known by its focal length, and a focus position by where its object is."""
     design = candidate.design_audit
     efl = design[config].clearance.efl if is_zoom(design) else None
-    return f"{config}: {efl:.{1 if abs(efl) < 100 else 0}f} mm" if efl else str(config)
+    away, *every = (each.lens.surfaces[0].thickness for each in (design[config], *design.audits))
+    if efl:
+        is_near = isfinite(away) and not all(map(isfinite, every))
+        return f"{config}: {efl:.{1 if abs(efl) < 100 else 0}f} mm" + ", near" * is_near
+    if len(set(every)) == 1:
+        return str(config)
+    return f"{config}: object at {f'{away:.0f} mm' if isfinite(away) else 'infinity'}"
 
 
 def _configs(candidate: Candidate) -> list[Option]:

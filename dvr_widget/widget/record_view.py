@@ -1,13 +1,14 @@
 """The state of the whole design as the screen shows it, and its history."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
-from dvr_widget.base.wording import count, numbered
+from dvr_widget.base.wording import count, numbered, span
 from dvr_widget.checks.clearance import Audit
 from dvr_widget.checks.image_quality import out_of_focus
 from dvr_widget.checks.shoulders import overlaps
 from dvr_widget.figure.layout import outline_lens
+from dvr_widget.repair.reasons import first_of
 from dvr_widget.report import summaries, words
 from dvr_widget.review.rates import describe_rate
 from dvr_widget.store.schemas import EnvelopeFacts, HeldWaiver, Review
@@ -29,6 +30,7 @@ from dvr_widget.workspace.history import latest_candidates
 from dvr_widget.workspace.overview import Overview
 from dvr_widget.workspace.promoting import Left
 from dvr_widget.workspace.repair_labels import is_repaired, lever_in
+from dvr_widget.workspace.waiving import lifted_floors
 
 
 def record_view(overview: Overview, version: object, rows: Sequence[Row]) -> RecordView:
@@ -37,12 +39,14 @@ def record_view(overview: Overview, version: object, rows: Sequence[Row]) -> Rec
     brief: dict[str, object] = {"waivers": [], "referred_finding_ids": referred}
     # What was closed as repaired or outdated does not stand for a place that is under its floor again.
     closed = {name for name, each in overview.answers.items() if each.disposition in ("acted", "superseded")}
-    standing = (each for each in overview.findings if each.finding_id not in closed - overview.siblings)
+    spent = closed - overview.siblings | set(overview.lapses)
+    standing = (each for each in overview.findings if each.finding_id not in spent)
     limits, updated = audit.clearance.limits, map(overview.updated, standing)
     raised: set[tuple[int, ...]] = {
         space.surfaces for each in updated if each.status == "CONFIRMED" for space in each.evidence.spaces
     }
-    raised |= {each.surfaces_now for each in overview.waivers if each.holds and each.surfaces_now}
+    raised |= lifted_floors(overview.waivers)
+    is_on_show = overview.promoted_revision == overview.envelope.revision
     return RecordView(
         version=f"{overview.envelope.seq} {version}",
         intent=overview.intent or "",
@@ -61,12 +65,14 @@ def record_view(overview: Overview, version: object, rows: Sequence[Row]) -> Rec
             seq=best.seq,
             revision=overview.promoted_revision or 0,
             lines=list(map(plain, summaries.promotion(best.model_copy(update=brief))[1:]))
+            + (summaries.misfits(overview.candidate.design_audit.audits) if is_on_show else [])
             + _waivers(best.waivers, overview.revision_of),
             path=best.zmx_path,
         ),
         cautions=[
             *_left_behind(overview),
             *_glaring(audit),
+            *(_unseen(overview.candidate, raised) if rows else ()),
             *(plain(each, overview.revision_of) for each in overview.cautions),
         ],
     )
@@ -119,6 +125,17 @@ def _glaring(audit: Audit) -> list[str]:
     """A slight defocus is common, so it is left to the notes, to Promote and to the report."""
     is_blurred = not isinstance(audit.beam, str) and audit.beam.imaging.kind == "no_focus"
     return [*overlaps([audit]).values(), *(out_of_focus(audit.beam) if is_blurred else ())]
+
+
+def _unseen(candidate: Candidate, raised: Collection[tuple[int, ...]]) -> list[str]:
+    """A place that is under its floor only in another configuration has no pin on this picture."""
+    here = {each.surfaces for each in candidate.audit.clearance.violations}
+    found = {
+        each.surfaces: f"{each.kind} {span(each.surfaces)} in configuration {each.config}"
+        for each in sorted(candidate.design_audit.violations, key=lambda each: each.floor - each.value)
+        if each.surfaces not in here and each.surfaces not in raised
+    }
+    return [f"Under a floor, with no open finding: {first_of([*found.values()])}."] if found else []
 
 
 def _left_behind(overview: Overview) -> list[str]:

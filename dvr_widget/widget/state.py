@@ -38,6 +38,7 @@ from dvr_widget.workspace.results import Envelope
 Job = Callable[[Callable[[str], None], threading.Event], object]
 
 _ON_SCREEN: "weakref.WeakSet[ReviewState]" = weakref.WeakSet()
+OPENED: "weakref.WeakSet[ReviewState]" = weakref.WeakSet()
 _WATCH = Watch()
 
 

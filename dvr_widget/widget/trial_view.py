@@ -53,6 +53,7 @@ def trial_view(
         remade=_remade(trial, head.envelope.n_configs),
         costs=[capital(plain(each)) for each in trial.costs],
         spent=[str(each) for each in within_targets(trial.acceptance)],
+        reached=list(map(plain, trial.reached)),
         gathered=trial.with_earlier_repairs,
         not_met=[capital(plain(each)) for each in trial.not_met],
         places=[_place(each, trial) for each in trial.levers],

@@ -219,6 +219,7 @@ class TrialView(Record):
     """A trial of candidate `seq`. A curve has the lower of a field's two MTFs at the `frequencies`.
 
     `spent` are the losses that a target of the designer's allows, and `gathered` those of several repairs.
+    `reached` are the designer's targets that the lens missed and the trial meets.
     """
 
     number: int
@@ -232,6 +233,7 @@ class TrialView(Record):
     remade: str
     costs: list[str]
     spent: list[str]
+    reached: list[str]
     gathered: list[str]
     not_met: list[str]
     places: list[tuple[str, str, str, str]]

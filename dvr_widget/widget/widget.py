@@ -8,7 +8,7 @@ from dvr_widget.review.reviewers.choice import Choice, choose_reviewer
 from dvr_widget.widget.actions import ACTIONS, QUERIES, Click
 from dvr_widget.widget.lever_actions import LEVER_ACTIONS
 from dvr_widget.widget.requests import Message
-from dvr_widget.widget.state import ReviewState, as_json
+from dvr_widget.widget.state import OPENED, ReviewState, as_json
 from dvr_widget.widget.views import Refusal
 from dvr_widget.widget.wording import plain
 from dvr_widget.workspace.candidates import Candidate
@@ -71,6 +71,7 @@ def open_widget(
         widget._tell(failure=Refusal(token=error.token, message=plain(error.message)))
     widget._look_at_files()
     widget.on_msg(widget._receive)
+    OPENED.add(widget)
     return widget
 
 

@@ -122,7 +122,7 @@ export function FindingPanel() {
   if (!row) return null;
   const title = (
     <>
-      <Letter letter={row.letter} tone={row.tone} isAnswered={row.id in state.shown.answers} /> {row.where}:{" "}
+      <Letter letter={row.letter} tone={row.tone} answer={state.shown.answers[row.id]} /> {row.where}:{" "}
       {row.seen.toLowerCase()}
     </>
   );

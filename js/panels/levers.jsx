@@ -109,7 +109,9 @@ export function Levers({ row }) {
         <p class="dvr-quiet">It takes {count(lever.n_siblings, "more place")} with it, shown first.</p>
       )}
       {siblings.some((each) => !each.isIn) && (
-        <p class="dvr-quiet">An unticked place is not aimed at, but may move. Click it to lock it.</p>
+        <p class="dvr-quiet">
+          An unticked place may still move. To hold it, click it in the picture and lock it.
+        </p>
       )}
       {siblings.map((each) => (
         <div class="dvr-sibling" key={each.name} title={`${each.operand}, which now reads ${each.now}`}>

@@ -104,7 +104,7 @@ export function PlacePanel() {
       <Facts facts={place.facts} />
       {own.map((row) => (
         <p>
-          <Letter letter={row.letter} tone={row.tone} isAnswered={row.id in answers} />{" "}
+          <Letter letter={row.letter} tone={row.tone} answer={answers[row.id]} />{" "}
           <Button kind="link" onPress={() => dispatch({ type: "choose", finding: row.id })}>
             {row.seen}: {(answers[row.id]?.decision ?? "open").toLowerCase()}
           </Button>

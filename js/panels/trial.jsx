@@ -76,6 +76,12 @@ export function TrialPanel() {
   );
   return (
     <Sheet title={`Trial: ${trial.title.toLowerCase()}`} foot={foot}>
+      {trial.revision !== lens.revision && (
+        <p class="dvr-warn">
+          This is about revision {trial.revision}, and has its surface numbers. It is checked again if you
+          keep it.
+        </p>
+      )}
       <p class="dvr-headline">
         <b class={isClean ? "dvr-good" : "dvr-bad"}>
           {!trial.is_met
@@ -93,8 +99,8 @@ export function TrialPanel() {
       )}
       <Caution lead="Worse, but within your target" losses={trial.spent} />
       <Caution lead="With the repairs kept before it" losses={trial.gathered} />
-      {trial.revision !== lens.revision && (
-        <p>It was made on revision {trial.revision}, and is checked again if you keep it.</p>
+      {trial.reached.length > 0 && (
+        <p>It also moves the lens to meet your target: {trial.reached.join("; ")}.</p>
       )}
       <p>
         <b>{trial.remade}</b>

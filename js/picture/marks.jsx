@@ -162,7 +162,8 @@ export function Marks({ panel, view }) {
       </svg>
       {pins.map(({ rows, place, at }) => {
         const chosen = rows.findIndex((row) => row.id === finding);
-        const row = rows[chosen] ?? rows.find((each) => !shown.answers[each.id]) ?? rows[0];
+        const wanting = rows.find((each) => shown.answers[each.id]?.has_lapsed ?? true);
+        const row = rows[chosen] ?? wanting ?? rows[0];
         const isChosen = chosen >= 0 && state.panel === "finding";
         const name = place
           ? `${place.name} is under its floor, and has no open finding`
@@ -187,11 +188,7 @@ export function Marks({ panel, view }) {
             {place ? (
               <Letter letter="!" tone="unraised" />
             ) : (
-              <Letter
-                letter={row.letter}
-                tone={row.tone}
-                isAnswered={rows.every((each) => shown.answers[each.id])}
-              />
+              <Letter letter={row.letter} tone={row.tone} answer={shown.answers[(wanting ?? row).id]} />
             )}
           </button>
         );

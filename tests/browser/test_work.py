@@ -118,6 +118,24 @@ def test_a_zoom_over_two_revisions_and_a_day(notebook):
     )
 
 
+def test_resume_brings_back_a_trial_when_a_reload_has_not_found_the_widget(notebook):
+    (notebook.folder / "lens.zmx").write_text(plates(2))
+    widget = notebook.open('dvr.show("lens.zmx")')
+    run_screen(widget)
+    # The saved notebook now names a widget of the old kernel, which no reload can find.
+    notebook.save()
+    saved = (notebook.folder / "review.ipynb").read_bytes()
+    widget = notebook.restart_and_resume()
+    press(widget, "Try it")
+    expect(side(widget)).to_contain_text("Mended")
+    (notebook.folder / "review.ipynb").write_bytes(saved)
+    notebook.page.reload()
+    notebook.page.get_by_text("Resume this review").click(timeout=90_000)
+    press(notebook.widget(), "Keep")
+    expect(notebook.widget()).to_contain_text("Revision 2 of 2")
+    assert [each.disposition for each in notebook.workspace.status("lens").judgments] == ["acted"]
+
+
 def test_a_running_review_survives_a_reload_and_a_dead_one_says_so(notebook, server):
     server.script = [[events("")[0], STALL], (401, "no"), reply(finding(note=f"About 2 mm. {MARKUP}"))]
     widget = notebook.open(with_claude(server) + SONNAR, "print(6 * 7)")

@@ -761,7 +761,7 @@ function List({ items, class: kind = "" }) {
   if (!items.length) return null;
   return /* @__PURE__ */ a3("ul", { class: `dvr-list ${kind}`, children: items.map((item) => /* @__PURE__ */ a3("li", { children: item })) });
 }
-var Letter = ({ letter, tone, isAnswered }) => /* @__PURE__ */ a3("span", { class: `dvr-letter dvr-${isAnswered ? "answered" : tone}`, children: letter });
+var Letter = ({ letter, tone, answer }) => /* @__PURE__ */ a3("span", { class: `dvr-letter dvr-${answer && !answer.has_lapsed ? "answered" : tone}`, children: letter });
 var count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 function Reveal() {
   const mark = _2(
@@ -1295,7 +1295,7 @@ function Levers({ row }) {
       count(lever.n_siblings, "more place"),
       " with it, shown first."
     ] }),
-    siblings.some((each) => !each.isIn) && /* @__PURE__ */ a3("p", { class: "dvr-quiet", children: "An unticked place is not aimed at, but may move. Click it to lock it." }),
+    siblings.some((each) => !each.isIn) && /* @__PURE__ */ a3("p", { class: "dvr-quiet", children: "An unticked place may still move. To hold it, click it in the picture and lock it." }),
     siblings.map((each) => /* @__PURE__ */ a3("div", { class: "dvr-sibling", title: `${each.operand}, which now reads ${each.now}`, children: [
       /* @__PURE__ */ a3("label", { class: "dvr-check", children: [
         /* @__PURE__ */ a3(
@@ -1491,7 +1491,7 @@ function FindingPanel() {
   const row = rowOf(state.shown, state.finding);
   if (!row) return null;
   const title = /* @__PURE__ */ a3($, { children: [
-    /* @__PURE__ */ a3(Letter, { letter: row.letter, tone: row.tone, isAnswered: row.id in state.shown.answers }),
+    /* @__PURE__ */ a3(Letter, { letter: row.letter, tone: row.tone, answer: state.shown.answers[row.id] }),
     " ",
     row.where,
     ":",
@@ -1662,7 +1662,7 @@ function PlacePanel() {
     ] }) }),
     /* @__PURE__ */ a3(Facts, { facts: place.facts }),
     own.map((row) => /* @__PURE__ */ a3("p", { children: [
-      /* @__PURE__ */ a3(Letter, { letter: row.letter, tone: row.tone, isAnswered: row.id in answers }),
+      /* @__PURE__ */ a3(Letter, { letter: row.letter, tone: row.tone, answer: answers[row.id] }),
       " ",
       /* @__PURE__ */ a3(Button, { kind: "link", onPress: () => dispatch({ type: "choose", finding: row.id }), children: [
         row.seen,
@@ -2172,15 +2172,20 @@ function TrialPanel() {
     ] })
   ] });
   return /* @__PURE__ */ a3(Sheet, { title: `Trial: ${trial.title.toLowerCase()}`, foot, children: [
+    trial.revision !== lens.revision && /* @__PURE__ */ a3("p", { class: "dvr-warn", children: [
+      "This is about revision ",
+      trial.revision,
+      ", and has its surface numbers. It is checked again if you keep it."
+    ] }),
     /* @__PURE__ */ a3("p", { class: "dvr-headline", children: /* @__PURE__ */ a3("b", { class: isClean ? "dvr-good" : "dvr-bad", children: !trial.is_met ? "\u2715 Not mended" : isClean ? "\u2713 Mended" : `\u25B2 Mended, with ${count(trial.costs.length, "cost")}` }) }),
     /* @__PURE__ */ a3(List, { class: "dvr-costs", items: faults.slice(0, MOST_COSTS) }),
     faults.length > MOST_COSTS && /* @__PURE__ */ a3(More, { title: `${faults.length - MOST_COSTS} more`, children: /* @__PURE__ */ a3(List, { class: "dvr-costs", items: faults.slice(MOST_COSTS) }) }),
     /* @__PURE__ */ a3(Caution, { lead: "Worse, but within your target", losses: trial.spent }),
     /* @__PURE__ */ a3(Caution, { lead: "With the repairs kept before it", losses: trial.gathered }),
-    trial.revision !== lens.revision && /* @__PURE__ */ a3("p", { children: [
-      "It was made on revision ",
-      trial.revision,
-      ", and is checked again if you keep it."
+    trial.reached.length > 0 && /* @__PURE__ */ a3("p", { children: [
+      "It also moves the lens to meet your target: ",
+      trial.reached.join("; "),
+      "."
     ] }),
     /* @__PURE__ */ a3("p", { children: /* @__PURE__ */ a3("b", { children: trial.remade }) }),
     trial.changes.length > 0 && /* @__PURE__ */ a3(
@@ -2529,7 +2534,8 @@ function Marks({ panel, view }) {
     ] }),
     pins.map(({ rows, place, at }) => {
       const chosen = rows.findIndex((row2) => row2.id === finding);
-      const row = rows[chosen] ?? rows.find((each) => !shown.answers[each.id]) ?? rows[0];
+      const wanting = rows.find((each) => shown.answers[each.id]?.has_lapsed ?? true);
+      const row = rows[chosen] ?? wanting ?? rows[0];
       const isChosen = chosen >= 0 && state.panel === "finding";
       const name = place ? `${place.name} is under its floor, and has no open finding` : rows.map((each) => `${each.letter}: ${each.seen}`).join("; ");
       return /* @__PURE__ */ a3(
@@ -2544,14 +2550,7 @@ function Marks({ panel, view }) {
           onClick: () => dispatch(
             place ? { type: "point", place: place.name } : { type: "choose", finding: (isChosen ? rows[(chosen + 1) % rows.length] : row).id }
           ),
-          children: place ? /* @__PURE__ */ a3(Letter, { letter: "!", tone: "unraised" }) : /* @__PURE__ */ a3(
-            Letter,
-            {
-              letter: row.letter,
-              tone: row.tone,
-              isAnswered: rows.every((each) => shown.answers[each.id])
-            }
-          )
+          children: place ? /* @__PURE__ */ a3(Letter, { letter: "!", tone: "unraised" }) : /* @__PURE__ */ a3(Letter, { letter: row.letter, tone: row.tone, answer: shown.answers[(wanting ?? row).id] })
         },
         place?.name ?? rows[0].id
       );
@@ -2766,7 +2765,7 @@ function Line({ row, answer, isChosen, isNear, hasDraft }) {
     return /* @__PURE__ */ a3("tr", { class: "dvr-row dvr-far", "data-id": row.id, children: /* @__PURE__ */ a3("td", { colSpan: 7, class: answer ? "" : "dvr-open", children: [...textsOf(row), judgment].join(" ") }) });
   }
   return /* @__PURE__ */ a3("tr", { class: `dvr-row${isChosen ? " dvr-chosen" : ""}`, "data-id": row.id, children: [
-    /* @__PURE__ */ a3("td", { children: /* @__PURE__ */ a3(Letter, { letter, tone: row.tone, isAnswered: Boolean(answer) }) }),
+    /* @__PURE__ */ a3("td", { children: /* @__PURE__ */ a3(Letter, { letter, tone: row.tone, answer }) }),
     /* @__PURE__ */ a3(Cell, { text: where, children: button }),
     /* @__PURE__ */ a3(Cell, { text: seen }),
     /* @__PURE__ */ a3(Cell, { text: measured, title: gauge?.short, children: [
