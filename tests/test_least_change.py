@@ -337,3 +337,14 @@ def test_an_automatic_size_that_shrinks_is_among_the_changes(ws):
     was, now = (audited(data).lens.surfaces[4].semi_diameter for data in (path.read_bytes(), trial.zmx))
     assert now < 0.98 * was
     assert ("diameter", (4,)) in [(each.what, each.surfaces) for each in trial.changes]
+
+
+@needs_public
+def test_the_image_is_not_given_up_to_hold_a_rim(ws):
+    [lens] = PUBLIC.rglob("Olympus M.Zuiko 17mm F2.8.zmx")
+    saved = ws.save_candidate(lens, "d", shop="strict")
+    [thick] = ws.record_findings("d", 1, saved.png_sha256, [finding("too_thick", (10, 11))]).finding_ids
+    trial = ws.try_lever("d", 1, thick, target=2.6)
+    assert (trial.is_fixed, trial.remade) == (True, [(10, 11)])
+    assert [row.measure for row in trial.acceptance if row.is_cost] == ["rim_edge"]
+    assert_as_good(lens.read_bytes(), trial.zmx)

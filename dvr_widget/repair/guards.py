@@ -1,8 +1,8 @@
 """What a repair must keep to besides its lever: the floors, the ceilings, and the file's own bounds."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
-from math import asin, radians, tan
+from math import asin, copysign, radians, tan
 
 import numpy as np
 
@@ -33,6 +33,8 @@ def _at_smaller_rim(variants: Variants, first: list[int], last: list[int]) -> Ar
 
 # This is what an edge floor is held against.
 SHARED_EDGE = replace(LEAST, name="shared_edge", words="edge", compute=_at_smaller_rim)
+# No audit tightens a guard on this, as it would one on the edge.
+_LAST_RIM = replace(EDGE, name="last_rim")
 
 
 def aim_with(audit: Audit, floor: float, margin: float) -> float:
@@ -82,6 +84,16 @@ def guards(audit: Audit) -> list[Bound]:
         for bound, now in zip(wanted, measured(wanted, audit.lens), strict=True)
         if np.isfinite(now)
     ]
+
+
+def with_rims_let_go(audit: Audit, standing: Iterable[Bound]) -> list[Bound]:
+    """Let each rim thin as far as its floor, though that is a cost."""
+    least = {
+        bound: replace(bound, measure=_LAST_RIM, value=copysign(min(floor, abs(bound.value)), bound.value))
+        for bound in _rims(audit)
+        if (floor := getattr(audit.space((bound.first, bound.last)), "edge_floor", None))
+    }
+    return [least.get(each, each) for each in standing]
 
 
 def overstepped(before: Audit, after: Audit, only_ceilings: bool = False) -> Iterator[str]:

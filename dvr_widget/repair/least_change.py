@@ -4,6 +4,9 @@ A linear forecast chooses what to change. A few rays check it, and the audit has
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 from dvr_widget.checks.bounds import Bound
 from dvr_widget.checks.measures import SYSTEM_MEASURES
@@ -11,8 +14,9 @@ from dvr_widget.checks.targets import Target
 from dvr_widget.repair.changes import changes_of, needs_new_cam, remade_by
 from dvr_widget.repair.config_variables import ConfigVariables
 from dvr_widget.repair.costs import table, target_costs
+from dvr_widget.repair.guards import with_rims_let_go
 from dvr_widget.repair.holds import Holds
-from dvr_widget.repair.repairer import NO_PLACES, Places, Repairer, Result
+from dvr_widget.repair.repairer import NO_PLACES, Config, Places, Repairer, Result
 from dvr_widget.repair.search import Search
 from dvr_widget.repair.state import State
 from dvr_widget.repair.variables import Variables
@@ -22,6 +26,17 @@ _CHASED = [name for name, measure in SYSTEM_MEASURES.items() if measure.needs !=
 _MOST_AUDITS = 4
 # A loss of this many allowances is no small error of the preview, so nothing can be learnt from it.
 _FAR_OFF = 8.0
+# A rim that has used this share of its allowance has met its guard.
+_PRESSED = 0.7
+
+
+class Faults(NamedTuple):
+    """What is wrong with a result, the gravest first. `worst` is the greatest cost, in allowances."""
+
+    n_broken: int
+    n_lost: int
+    worst: float
+    is_close: bool
 
 
 class LeastChange(Repairer):
@@ -37,15 +52,24 @@ class LeastChange(Repairer):
     ) -> Result:
         variables = self.variables(bounds, places)
         chased, settled = ([each.held(names) for each in self.configs] for names in (_CHASED, ()))
-        least = self._run(bounds, places, variables, settled, progress)[0]
+        attempt = partial(self._run, bounds, places, variables, progress=progress)
+        least, faults = attempt(settled)
+        if faults.worst and self._is_held_by_a_rim(least):
+            # A thinner rim is a cost too, but it may be far less of one than a spoilt image.
+            loose = [replace(c, guards=with_rims_let_go(c.start, c.guards)) for c in self.configs]
+            least = min((least, faults), attempt(settled, configs=loose), key=lambda each: each[1])[0]
         if chased != settled:
-            further, is_sound = self._run(bounds, places, variables, chased, progress)
+            further, faults = attempt(chased)
             # Whatever the target spoils or has made anew, the lever would get the blame.
-            if is_sound and self._parts(further) <= self._parts(least):
+            if not any(faults[:-1]) and self._parts(further) <= self._parts(least):
                 control = self.without_bounds(further, places, progress)
                 if not any(row.is_cost for row in table(self.start, control, further.state)):
                     return further
         return least
+
+    def _is_held_by_a_rim(self, run: Result) -> bool:
+        rows = table(self.start, None, run.state)
+        return any(row.measure == "rim_edge" and row.loss > _PRESSED for row in rows)
 
     def _parts(self, run: Result) -> set[object]:
         """Return what would have to be made anew: elements, and a zoom's cam."""
@@ -66,8 +90,8 @@ class LeastChange(Repairer):
         variables: Variables,
         held: Sequence[Sequence[Target]],
         progress: Callable[[int], None],
-    ) -> tuple[Result, bool]:
-        """Also say whether the result meets every bound and target at no cost."""
+        configs: Sequence[Config] = (),
+    ) -> tuple[Result, Faults]:
         start, first = self.start, self.start.design.prescription
         holds = [
             Holds(
@@ -77,7 +101,9 @@ class LeastChange(Repairer):
                 places,
                 own,
             )
-            for each, asked, own in zip(self.configs, self.spread(bounds, places), held, strict=True)
+            for each, asked, own in zip(
+                configs or self.configs, self.spread(bounds, places), held, strict=True
+            )
         ]
         search, tried = Search(start, holds, variables.each, self.cancel), []
         for number in range(1, _MOST_AUDITS + 1):
@@ -94,10 +120,10 @@ class LeastChange(Repairer):
             lost = missed + len(target_costs(start, state))
             worst = max((row.loss for row in rows if row.is_cost), default=0.0)
             is_close = any(each.is_close(rows) for each in holds)
-            tried.append(((self.n_broken(state, bounds, places), lost, worst, is_close), state))
+            tried.append((Faults(self.n_broken(state, bounds, places), lost, worst, is_close), state))
             if not any(tried[-1][0]) or worst > (_FAR_OFF if is_hopeful else 2 * (number < 3)):
                 break
             for each, audit, seen in zip(holds, state.audits, search.at.seen, strict=True):
                 each.learn(audit, rows, seen)
         faults, best = min(tried, key=lambda each: each[0])
-        return Result(best.read_back(), variables, held), not any(faults[:-1])
+        return Result(best.read_back(), variables, held), faults
