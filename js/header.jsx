@@ -49,7 +49,7 @@ export function Header() {
           ))}
         </select>
       )}
-      <Opener panel="shop" kind="pill">
+      <Opener panel="shop" kind="pill dvr-shop">
         Shop: {lens.shop}
       </Opener>
       <span class="dvr-count" role="status">

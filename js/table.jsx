@@ -105,9 +105,14 @@ export function Table() {
     const { review } = record;
     // The panel says it already while it is on the review.
     const said = state.panel === "review" ? "No findings." : review?.reason;
+    const outdated = "No findings, but the places marked ! are under a floor. Review again to raise them.";
     return (
       <div class="dvr-table dvr-empty">
-        {review ? said : "No findings: this lens has not been reviewed yet."}
+        {review
+          ? record.unraised.length
+            ? outdated
+            : said
+          : "No findings: this lens has not been reviewed yet."}
       </div>
     );
   }

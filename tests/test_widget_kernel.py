@@ -739,3 +739,32 @@ def test_the_built_extension_is_that_of_its_source():
     source = b"".join(file.read_bytes() for file in files)
     built = (REPOSITORY / "dvr_widget/labextension/source.sha256").read_text().strip()
     assert built == hashlib.sha256(source).hexdigest(), "run 'npm run build' in js/extension"
+
+
+def test_a_mended_gap_that_breaks_in_another_configuration_is_measured_there(ws, write):
+    def with_gaps(*gaps):
+        rows = "".join(f"THIC 2 {config} {gap}\n" for config, gap in enumerate(gaps, 1))
+        return write(f"{plates(2, gap=3)}MNUM 3 1\n{rows}")
+
+    widget = dvr.show(with_gaps(3, 2, 0.7), workspace=ws.folder, reviewer="screen", config=3, min_air=0.9)
+    [row] = screen(widget)
+    with_gaps(3, 0.4, 0.95)
+    widget._look()
+    done(widget, "save_changed_file")
+    [row] = widget._rows
+    assert (row["config"], row["gauges"][0]["value"], row["status"]) == (2, "0.4 mm", "Confirmed")
+    assert "0.7 mm then, 0.4 mm now in configuration 2" in row["since"]
+    done(widget, "try_lever", **lever_of(row))
+    done(widget, "keep", number=widget._trial["number"])
+    assert dvr.check_clearance(widget.envelope.zmx_path, config=2, min_air=0.9).violations == ()
+
+
+def test_a_repeated_referral_counts_once_and_ones_own_floor_is_not_the_shops(ws, write):
+    widget = dvr.show(write(plates(2)), workspace=ws.folder, reviewer="screen", shop="ground", min_air=0.5)
+    done(widget, "judge", ids=screen(widget)[0]["ids"], decision="referred", reason="Ask.")
+    write(f"NAME again\n{plates(2)}")
+    widget._look()
+    done(widget, "save_changed_file")
+    done(widget, "repeat_decisions", ids=screen(widget)[0]["ids"])
+    assert "Still referred to someone else: 1 finding." in done(widget, "leaves")["lines"]
+    assert "by the designer and the shop ground" in str(widget._lens["about"])

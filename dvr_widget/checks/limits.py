@@ -2,7 +2,7 @@
 
 from math import inf, isfinite
 from numbers import Real
-from typing import Literal
+from typing import Literal, get_args
 
 from dvr_widget.base.errors import DvrError
 from dvr_widget.base.record import Record
@@ -78,6 +78,12 @@ class Limits(Record):
         name = f"min_{medium}"
         name += "_edge" * (at_edge and getattr(self, f"{name}_edge") is not None)
         return "default" if name in self.defaults else "shop" if name in self.from_shop else "designer"
+
+    @property
+    def has_own_floor(self) -> bool:
+        return any(
+            self.source(each, edge) == "designer" for each in get_args(Medium) for edge in (False, True)
+        )
 
     def is_default(self, medium: Medium) -> bool:
         return self.source(medium) == "default"

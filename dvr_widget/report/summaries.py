@@ -158,7 +158,8 @@ def floors(limits: Limits) -> str:
             said += f" or 1/{1 / limits.glass_per_diameter:.3g} of its diameter"
         return said if edge == centre and " or " not in said else f"{said} ({edge_floor(edge)})"
 
-    return f"{of('glass')}, {of('air')}" + (f", by the shop {limits.shop}" if limits.from_shop else "")
+    by = f", by {'the designer and ' * limits.has_own_floor}the shop {limits.shop}"
+    return f"{of('glass')}, {of('air')}" + (by if limits.from_shop else "")
 
 
 def audit(

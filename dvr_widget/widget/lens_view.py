@@ -23,6 +23,7 @@ from dvr_widget.widget.views import Fact, LensView, Option, PanelView, PlaceView
 from dvr_widget.widget.wording import capital, plain
 from dvr_widget.workspace.candidates import Candidate
 from dvr_widget.workspace.left_behind import WARNING
+from dvr_widget.workspace.repair_labels import is_repaired
 
 SHOP_LABELS = {"ground": "ground glass", "moulded": "moulded optics"}
 
@@ -33,7 +34,7 @@ def lens_view(candidate: Candidate, revision_of: RevisionOf) -> LensView:
     stamped = [n for n in envelope.surface_labels or () if n < len(audit.lens.surfaces)]
     about = _facts(
         ("File", envelope.source_name),
-        ("Label", envelope.label if envelope.label != "candidate" else None),
+        ("Label", None if envelope.label == "candidate" or is_repaired(envelope.label) else envelope.label),
         ("First order", capital(describe_system(numbers))),
         ("Floors", capital(summaries.floors(audit.clearance.limits))),
     )
@@ -92,9 +93,7 @@ def _configs(candidate: Candidate) -> list[Option]:
 
 
 def _shop(limits: Limits) -> str:
-    has_own = any(
-        limits.source(medium, edge) == "designer" for medium in ("glass", "air") for edge in (False, True)
-    )
+    has_own = limits.has_own_floor
     if limits.shop is None:
         return "your floors" if has_own else "not chosen"
     return SHOP_LABELS.get(limits.shop, limits.shop) + ", amended" * has_own

@@ -79,9 +79,9 @@ def record_view(overview: Overview, version: object, rows: Sequence[Row]) -> Rec
 
 
 def _one_for_each_row(ids: list[str], rows: Sequence[Row]) -> list[str]:
-    """What was raised on several pictures is one finding to the designer."""
-    first = {name: row.id for row in rows for name in row.ids}
-    return list(dict.fromkeys(first.get(name, name) for name in ids))
+    """What was raised on several pictures or revisions of one place is one finding to the designer."""
+    matters = {name: (row.seen, row.surfaces or (row.where, row.note)) for row in rows for name in row.ids}
+    return list({matters.get(name, name): name for name in ids}.values())
 
 
 def leaves_view(left: Left, overview: Overview, rows: Sequence[Row]) -> Leaves:

@@ -100,9 +100,16 @@ class Follower:
         return self.candidate.envelope.artifact_sha256
 
     def config(self, raised: Raised) -> int:
-        """Return the configuration that a finding was seen in, if this lens still has it."""
+        """Return the configuration a finding was seen in, unless only others now break its floor."""
         seen, own = raised.config, self.candidate.envelope
-        return seen if seen and seen <= own.n_configs else own.config_evaluated
+        seen = seen if seen and seen <= own.n_configs else own.config_evaluated
+        if raised.lens == self.lens or own.n_configs == 1 or not CLASSES[raised.finding.direction].wants_more:
+            return seen
+        places = self.places(raised)
+        under = [each for each in self.candidate.design_audit.violations if each.surfaces in places]
+        if not under or any(each.config == seen for each in under):
+            return seen
+        return min(under, key=lambda each: each.value - each.floor).config
 
     def audit(self, raised: Raised) -> Audit:
         return self.candidate.design_audit[self.config(raised)]
@@ -256,6 +263,9 @@ class Follower:
         how += f", {part}" if part else ""
         if written(then) != written(now):
             how = how.replace("Unchanged", "Much the same")
-            return f"{how}: {written(then)} then, {written(now)} now."
+            moved = f" in configuration {self.config(raised)}" * (self.config(raised) != raised.config)
+            belies = fate == "worse" and is_space and (now > then) == CLASSES[was.direction].wants_more
+            though = "; another of its sizes is the worse" if belies else ""
+            return f"{how}: {written(then)} then, {written(now)} now{moved}{though}."
         though = " as before, though another of its sizes has changed" * (fate != "unchanged")
         return f"{how}: {written(now)}{though}."

@@ -193,7 +193,12 @@ def read_overview(folder: Folder, design_name: str, seq: int, known: Sequence[Fo
         revisions={
             each.finding.finding_id: each.source.envelope.revision if each.source else 0 for each in raised
         },
-        configs={each.finding.finding_id: each.config for each in raised},
+        configs={
+            each.finding.finding_id: head.config(each)
+            if head is shown and each.lens in followed and each.config
+            else each.config
+            for each in raised
+        },
         waivers=waivers,
         lapses={
             each.finding.finding_id: lapse

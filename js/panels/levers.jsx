@@ -105,9 +105,7 @@ export function Levers({ row }) {
         />{" "}
         {lever.unit} <code>{lever.operand}</code>
       </p>
-      {isUnseen && (
-        <p class="dvr-quiet">It takes {count(lever.n_siblings, "more place")} with it, shown first.</p>
-      )}
+      {isUnseen && <p class="dvr-quiet">It can take other places with it, shown first.</p>}
       {siblings.some((each) => !each.isIn) && (
         <p class="dvr-quiet">
           An unticked place may still move. To hold it, click it in the picture and lock it.

@@ -70,7 +70,8 @@ export function TrialPanel() {
       <div class="dvr-line dvr-end">
         {settle("discard", "Discard")}
         {settle("decline_trial", declined.length > 1 ? `Decline all ${declined.length}` : "Decline finding")}
-        {settle("keep", isClean ? "Keep" : "Keep anyway", isClean ? "main" : undefined)}
+        {(trial.is_met || trial.all_changes.length > 0) &&
+          settle("keep", isClean ? "Keep" : "Keep anyway", isClean ? "main" : undefined)}
       </div>
     </>
   );

@@ -815,7 +815,7 @@ function Header() {
         children: lens.configs.map(({ value, label }) => /* @__PURE__ */ a3("option", { value, children: label }))
       }
     ),
-    /* @__PURE__ */ a3(Opener, { panel: "shop", kind: "pill", children: [
+    /* @__PURE__ */ a3(Opener, { panel: "shop", kind: "pill dvr-shop", children: [
       "Shop: ",
       lens.shop
     ] }),
@@ -1290,11 +1290,7 @@ function Levers({ row }) {
       " ",
       /* @__PURE__ */ a3("code", { children: lever.operand })
     ] }),
-    isUnseen && /* @__PURE__ */ a3("p", { class: "dvr-quiet", children: [
-      "It takes ",
-      count(lever.n_siblings, "more place"),
-      " with it, shown first."
-    ] }),
+    isUnseen && /* @__PURE__ */ a3("p", { class: "dvr-quiet", children: "It can take other places with it, shown first." }),
     siblings.some((each) => !each.isIn) && /* @__PURE__ */ a3("p", { class: "dvr-quiet", children: "An unticked place may still move. To hold it, click it in the picture and lock it." }),
     siblings.map((each) => /* @__PURE__ */ a3("div", { class: "dvr-sibling", title: `${each.operand}, which now reads ${each.now}`, children: [
       /* @__PURE__ */ a3("label", { class: "dvr-check", children: [
@@ -2168,7 +2164,7 @@ function TrialPanel() {
     /* @__PURE__ */ a3("div", { class: "dvr-line dvr-end", children: [
       settle("discard", "Discard"),
       settle("decline_trial", declined.length > 1 ? `Decline all ${declined.length}` : "Decline finding"),
-      settle("keep", isClean ? "Keep" : "Keep anyway", isClean ? "main" : void 0)
+      (trial.is_met || trial.all_changes.length > 0) && settle("keep", isClean ? "Keep" : "Keep anyway", isClean ? "main" : void 0)
     ] })
   ] });
   return /* @__PURE__ */ a3(Sheet, { title: `Trial: ${trial.title.toLowerCase()}`, foot, children: [
@@ -2873,7 +2869,8 @@ function Table() {
   if (!rows.length) {
     const { review } = record;
     const said = state.panel === "review" ? "No findings." : review?.reason;
-    return /* @__PURE__ */ a3("div", { class: "dvr-table dvr-empty", children: review ? said : "No findings: this lens has not been reviewed yet." });
+    const outdated = "No findings, but the places marked ! are under a floor. Review again to raise them.";
+    return /* @__PURE__ */ a3("div", { class: "dvr-table dvr-empty", children: review ? record.unraised.length ? outdated : said : "No findings: this lens has not been reviewed yet." });
   }
   const isOnShow = ["finding", "trial"].includes(state.panel);
   return /* @__PURE__ */ a3(
