@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from dvr_widget.checks.acceptance import Acceptance
 from dvr_widget.checks.bounds import Bound
 from dvr_widget.checks.measures import SYSTEM_MEASURES
 from dvr_widget.checks.targets import Target
@@ -28,6 +29,8 @@ _MOST_AUDITS = 4
 _FAR_OFF = 8.0
 # A rim that has used this share of its allowance has met its guard.
 _PRESSED = 0.7
+# A cost that grows by no more than this factor is the same cost.
+_NO_WORSE = 1.05
 
 
 class Faults(NamedTuple):
@@ -105,11 +108,8 @@ class LeastChange(Repairer):
                 configs or self.configs, self.spread(bounds, places), held, strict=True
             )
         ]
-        search, tried = Search(start, holds, variables.each, self.cancel), []
-        for number in range(1, _MOST_AUDITS + 1):
-            progress(number)
-            is_hopeful = search.settle()
-            state = search.state()
+
+        def judged(state: State) -> tuple[Faults, list[Acceptance]]:
             rows = table(start, None, state)
             missed = sum(
                 bool(target.miss(audit.performance))
@@ -120,10 +120,20 @@ class LeastChange(Repairer):
             lost = missed + len(target_costs(start, state))
             worst = max((row.loss for row in rows if row.is_cost), default=0.0)
             is_close = any(each.is_close(rows) for each in holds)
-            tried.append((Faults(self.n_broken(state, bounds, places), lost, worst, is_close), state))
-            if not any(tried[-1][0]) or worst > (_FAR_OFF if is_hopeful else 2 * (number < 3)):
+            return Faults(self.n_broken(state, bounds, places), lost, worst, is_close), rows
+
+        search, tried = Search(start, holds, variables.each, self.cancel), []
+        for number in range(1, _MOST_AUDITS + 1):
+            progress(number)
+            is_hopeful = search.settle()
+            faults, rows = judged(state := search.state())
+            tried.append((faults, state, search.spared()))
+            if not any(faults) or faults.worst > (_FAR_OFF if is_hopeful else 2 * (number < 3)):
                 break
             for each, audit, seen in zip(holds, state.audits, search.at.seen, strict=True):
                 each.learn(audit, rows, seen)
-        faults, best = min(tried, key=lambda each: each[0])
+        faults, best, spared = min(tried, key=lambda each: each[0])
+        # Nobody would make an element anew for a change that is less than its tolerance.
+        if spared and (own := judged(spared)[0]) <= faults._replace(worst=faults.worst * _NO_WORSE):
+            faults, best = own, spared
         return Result(best.read_back(), variables, held), faults

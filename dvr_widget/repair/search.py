@@ -116,18 +116,7 @@ class Search:
             if self.at.overrun > max(2 * best.overrun, _TOLERABLE):
                 self.at = self._near = best
                 self._pare()
-        self._spare_glass()
         return self.at.overrun <= _TOLERABLE
-
-    def _spare_glass(self) -> None:
-        """Nobody would make an element anew for less than its tolerance, so the rest must make do."""
-        good = self.at
-        is_slight = (self._tiers == Tier.GLASS) & (abs(good.steps) <= _SLIGHT * self._grain)
-        if not good.steps[is_slight].any() or good.overrun > _TOLERABLE:
-            return
-        plan = Plan(self._forecast(good), good.chosen, good.steps).using(good.chosen & ~is_slight)
-        tried = (self._try(good, steps, plan.chosen)[0] for steps in (good.steps * ~is_slight, plan.steps))
-        self.at = next((each for each in tried if each.overrun <= good.overrun + 1), good)
 
     def _pare(self) -> None:
         """Hold the variables that do least, a share at a time, while the rest can make up for them."""
@@ -245,7 +234,16 @@ class Search:
         return np.where(is_near, _FAVOUR, 1.0)
 
     def state(self) -> State:
-        start, steps = self._start, self.at.steps
+        return self._state(self.at.steps)
+
+    def spared(self) -> State | None:
+        """Return the lens with each glass that has hardly changed left as it was, if there is any."""
+        steps = self.at.steps
+        is_slight = (self._tiers == Tier.GLASS) & (abs(steps) <= _SLIGHT * self._grain)
+        return self._state(steps * ~is_slight) if steps[is_slight].any() else None
+
+    def _state(self, steps: Array) -> State:
+        start = self._start
         if not steps.any():
             return start
         results = [
