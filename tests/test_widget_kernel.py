@@ -768,3 +768,45 @@ def test_a_repeated_referral_counts_once_and_ones_own_floor_is_not_the_shops(ws,
     done(widget, "repeat_decisions", ids=screen(widget)[0]["ids"])
     assert "Still referred to someone else: 1 finding." in done(widget, "leaves")["lines"]
     assert "by the designer and the shop ground" in str(widget._lens["about"])
+
+
+def edited(widget, write, text):
+    write(text)
+    widget._look()
+    done(widget, "save_changed_file")
+
+
+def test_answers_stay_in_view_however_many_revisions_follow_their_review(ws, write):
+    widget = dvr.show(write(plates(2)), workspace=ws.folder, reviewer="screen", min_air=0.5)
+    done(widget, "judge", ids=screen(widget)[0]["ids"], decision="accepted", reason="A spacer.")
+    for number in range(8):
+        edited(widget, write, f"NAME edit {number}\n{plates(2, gap=0.1)}")
+        assert [row["route"] for row in widget._rows] == ["Waiver lapsed"]
+
+
+def test_a_copy_from_before_a_repair_is_warned_of_though_the_file_has_held_the_repair(ws, write):
+    widget = dvr.show(write(plates(2)), workspace=ws.folder, reviewer="screen")
+    keep_alone(widget, screen(widget)[0])
+    repaired = Path(widget.envelope.zmx_path).read_text()
+    for number in range(2):
+        edited(widget, write, f"NAME edit {number}\n{repaired}")
+        assert "seems to lack" not in str(widget._record["cautions"])
+    edited(widget, write, f"NAME from the original\n{plates(2)}")
+    assert "from revision 1, and seems to lack the changes of revision 4" in widget._record["cautions"][0]
+
+
+def test_an_earlier_revision_on_show_has_its_own_numbers(ws, write):
+    widget = dvr.show(write(plates(2, gap=0.2)), workspace=ws.folder, reviewer="screen", min_air=0.5)
+    screen(widget)
+    edited(widget, write, plates(2, gap=0.8))
+    second = widget.envelope.seq
+    edited(widget, write, plates(2, gap=0.3))
+    done(widget, "show", other=second)
+    [row] = widget._rows
+    assert (row["gauges"][0]["value"], row["surfaces"], row["status"]) == ("0.8 mm", [2, 3], "Mended since")
+    assert "0.2 mm then, 0.8 mm now" in row["since"]
+    done(widget, "show", other=second + 1)
+    keep_alone(widget, screen(widget)[0])
+    done(widget, "show", other=second)
+    assert {row["gauges"][0]["value"] for row in widget._rows} == {"0.8 mm"}
+    assert {each["decision"] for each in widget._answers.values()} == {"Acted later"}

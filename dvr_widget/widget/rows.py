@@ -59,8 +59,8 @@ def rows_view(overview: Overview) -> list[Row]:
 
 def _is_placed(name: str, overview: Overview) -> bool:
     """Another revision's numbers may be other surfaces on this picture."""
-    update = overview.updates.get(name)
-    return name in overview.siblings or bool(overview.is_at_head and update and update.route)
+    update = overview.here.get(name)
+    return name in overview.siblings or bool(update and update.route)
 
 
 def _gathered(
@@ -100,11 +100,12 @@ def _row(
     letter: str, finding: StoredFinding, now: Route, ids: list[str], overview: Overview, no_trial: str | None
 ) -> Row:
     name, candidate, kind = finding.finding_id, overview.candidate, CLASSES[finding.direction]
-    update, is_sibling = overview.updates.get(name), name in overview.siblings
+    here, is_sibling = overview.here.get(name), name in overview.siblings
+    update = here or overview.updates.get(name)
     is_placed = _is_placed(name, overview)
     space = next((each for each in now.evidence.spaces if each.kind == kind.medium), None)
     pinch = space.pinch if space and kind.wants_more else None
-    is_mended = bool(overview.is_at_head and update and update.fate in ("mended", "gone"))
+    is_mended = bool(here and here.fate in ("mended", "gone"))
     is_moving = (
         is_placed and overview.envelope.n_configs > 1 and not is_fixed(candidate.design_audit, now.surfaces)
     )
@@ -158,6 +159,12 @@ def _row(
 
 def answers_view(overview: Overview) -> dict[str, Answer]:
     answers = {name: answer_view(judgment, overview) for name, judgment in overview.answers.items()}
+    for name, judgment in () if overview.is_at_head else overview.answers.items():
+        judged = overview.raised[name].judged
+        is_later = judged and judged.envelope.revision > overview.envelope.revision
+        # The lens on show does not have a change that was made after it.
+        if judgment.disposition == "acted" and is_later:
+            answers[name] = answers[name].model_copy(update={"decision": "Acted later"})
     for name in overview.lapses:
         was = answers[name].decision.lower().replace("acted", "acted on")
         answers[name] = answers[name].model_copy(update={"decision": f"Was {was}", "has_lapsed": True})
@@ -176,8 +183,9 @@ def _route(route: Route, status: str) -> str:
 
 def _since(said: str, name: str, overview: Overview) -> str:
     """The record speaks of candidates, and the screen of revisions."""
+    where = "the revision in work" if overview.is_at_head or name not in overview.here else "this revision"
     said = re.sub(r"^(\w+(?: measured| the same)?) on seq \d+", r"\1 since", said)
-    said = re.sub(r" of seq \d+ (.*) seq \d+", r" \1 the revision in work", said)
+    said = re.sub(r" of seq \d+ (.*) seq \d+", rf" \1 {where}", said)
     lead = "" if name in overview.siblings else f"Raised on revision {overview.revisions[name]}. "
     return plain(lead + said, overview.revision_of)
 

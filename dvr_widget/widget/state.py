@@ -251,6 +251,7 @@ def _rows_of(overview: Overview) -> object:
         overview.findings,
         overview.precedents,
         overview.updates,
+        overview.here,
         overview.is_at_head,
         overview.lapses,
         answers,

@@ -26,7 +26,7 @@ from dvr_widget.workspace.folder import Folder
 from dvr_widget.workspace.following import Fate, Follower, Raised, first_raised, read_raised
 from dvr_widget.workspace.history import revision_lookup
 from dvr_widget.workspace.lapses import Lapse, lapse_of
-from dvr_widget.workspace.left_behind import revisions_left_behind
+from dvr_widget.workspace.left_behind import ancestors, revisions_left_behind
 from dvr_widget.workspace.next_round import decisions_at, offer_for
 from dvr_widget.workspace.optivibe.manifest import MANIFEST
 from dvr_widget.workspace.results import Envelope, Promotion
@@ -40,8 +40,8 @@ _MOST_REFERRED = 50
 # A revision has a picture for each configuration and each set of limits. These are the latest.
 _MOST_PICTURES = 24
 _MOST_PRECEDENTS = 3
-# What was answered on the last few revisions stays in view. The report has the rest.
-_MOST_ANCESTORS, _MOST_INHERITED = 5, 40
+# The latest answers stay in view, however many repairs have followed their review. The report has the rest.
+_MOST_RAISED_ON, _MOST_INHERITED = 5, 40
 # Each other revision has to be matched, so decisions are sought, and findings followed, on only a few.
 _MOST_DECISIONS, _MOST_REVISIONS, _MOST_FOLLOWED = 200, 12, 6
 
@@ -72,7 +72,8 @@ class Overview:
     was seen.
 
     `n_open` counts the whole design's. `cautions` name any candidate that is left out. `updates` give the
-    head's numbers, and `repeatable` are the open findings for which an earlier decision is on offer.
+    head's numbers, and `here` those of the lens on show.
+    `repeatable` are the open findings for which an earlier decision is on offer.
     `firsts` are the design's first findings at each place, which give the places their letters.
     `left_behind` are the revision that this lens was edited from, and the one whose changes it lacks.
     `lapses` are the findings whose answers no longer hold of this lens.
@@ -103,6 +104,7 @@ class Overview:
     firsts: list[Raised] = field(default_factory=list)
     left_behind: tuple[int, int] | None = None
     lapses: dict[str, Lapse] = field(default_factory=dict)
+    here: dict[str, Update] = field(default_factory=dict)
 
     @property
     def candidate(self) -> Candidate:
@@ -113,11 +115,9 @@ class Overview:
         return self.envelope.revision == self.head.revision
 
     def updated(self, finding: StoredFinding) -> StoredFinding | Route:
-        """Return a finding as it should be shown: with the head's numbers, if the head is on show."""
-        update = self.updates.get(finding.finding_id)
-        if not update or not self.is_at_head:
-            return finding
-        return update.route or finding
+        """Return a finding as it should be shown: with the numbers of the lens on show."""
+        update = self.here.get(finding.finding_id)
+        return (update and update.route) or finding
 
     def levers(self, finding: StoredFinding) -> Sequence[Lever]:
         """Levers act on the head, so they have its numbers whichever candidate is on show."""
@@ -181,8 +181,18 @@ def read_overview(folder: Folder, design_name: str, seq: int, known: Sequence[Fo
         else _unfollowed(each)
         for each in raised
     }
+    here = (
+        updates
+        if overview.is_at_head
+        else {
+            each.finding.finding_id: _looking_back(shown, each, waivers)
+            for each in raised
+            if each.lens in followed and each.lens != shown.lens
+        }
+    )
     return replace(
         overview,
+        here={key: update for key, update in here.items() if update},
         revision_of=revision_lookup(folder, design_name),
         findings=[each.finding for each in raised],
         raised={each.finding.finding_id: each for each in raised},
@@ -194,8 +204,8 @@ def read_overview(folder: Folder, design_name: str, seq: int, known: Sequence[Fo
             each.finding.finding_id: each.source.envelope.revision if each.source else 0 for each in raised
         },
         configs={
-            each.finding.finding_id: head.config(each)
-            if head is shown and each.lens in followed and each.config
+            each.finding.finding_id: shown.config(each)
+            if each.lens in followed and each.config
             else each.config
             for each in raised
         },
@@ -261,17 +271,12 @@ def _overview(design: Design, seq: int, known: Sequence[Follower]) -> Overview:
 
 def _inherited(design: Design, overview: Overview) -> list[Raised]:
     """Return what was answered on the revisions that led to this one, the last answered first."""
-    lenses, parent = set[str | None](), overview.envelope.parent_seq
-    while parent and design.has(parent) and len(lenses) < _MOST_ANCESTORS:
-        lenses.add((ancestor := design.candidate(parent)).artifact_sha256)
-        parent = ancestor.parent_seq
     listed = {each.finding_id for each in overview.findings}
-    decided = design.decided(_MOST_INHERITED) if lenses else []
-    return [
-        each
-        for each in read_raised(design, (each for each in decided if each.finding_id not in listed))
-        if each.lens in lenses
-    ]
+    latest = design.decided(_MOST_INHERITED) if overview.envelope.parent_seq else []
+    decided = read_raised(design, (each for each in latest if each.finding_id not in listed))
+    line = {each.artifact_sha256 for each in ancestors(design, overview.envelope)} if decided else set()
+    lenses = list(dict.fromkeys(each.lens for each in decided if each.lens in line))[:_MOST_RAISED_ON]
+    return [each for each in decided if each.lens in lenses]
 
 
 def _not_raised_since(shown: Follower, inherited: list[Raised], listed: list[Raised]) -> list[Raised]:
@@ -312,6 +317,14 @@ def _update(head: Follower, raised: Raised, waivers: list[HeldWaiver]) -> Update
         return Update(head.describe(raised), routed, head.fate(raised))
     is_same = routed and routed.status == finding.status
     return Update("" if is_same else f"It was {finding.status} under the limits of its day.", routed)
+
+
+def _looking_back(shown: Follower, raised: Raised, waivers: list[HeldWaiver]) -> Update | None:
+    """Nothing has become of a finding on a revision that came before its own."""
+    update = _update(shown, raised, waivers)
+    if update and raised.source and raised.source.envelope.revision > shown.candidate.envelope.revision:
+        return Update("It is measured here on the revision on show.", update.route) if update.route else None
+    return update
 
 
 def _unfollowed(raised: Raised) -> Update:

@@ -33,10 +33,16 @@ function Spots({ trial, within }) {
 /** @param {{lead: string, losses: string[]}} props */
 const Caution = ({ lead, losses: [first, ...rest] }) =>
   first && (
-    <p class="dvr-warn" title={rest.join("\n")}>
-      ▲ {lead}: {first}
-      {rest.length > 0 && `, and ${rest.length} more`}.
-    </p>
+    <>
+      <p class="dvr-warn">
+        ▲ {lead}: {first}.
+      </p>
+      {rest.length > 0 && (
+        <More title={`${rest.length} more like it`}>
+          <List items={rest} />
+        </More>
+      )}
+    </>
   );
 
 export function TrialPanel() {

@@ -2126,13 +2126,15 @@ function Spots({ trial, within }) {
     /* @__PURE__ */ a3(Bars, { bars })
   ] }) : null;
 }
-var Caution = ({ lead, losses: [first, ...rest] }) => first && /* @__PURE__ */ a3("p", { class: "dvr-warn", title: rest.join("\n"), children: [
-  "\u25B2 ",
-  lead,
-  ": ",
-  first,
-  rest.length > 0 && `, and ${rest.length} more`,
-  "."
+var Caution = ({ lead, losses: [first, ...rest] }) => first && /* @__PURE__ */ a3($, { children: [
+  /* @__PURE__ */ a3("p", { class: "dvr-warn", children: [
+    "\u25B2 ",
+    lead,
+    ": ",
+    first,
+    "."
+  ] }),
+  rest.length > 0 && /* @__PURE__ */ a3(More, { title: `${rest.length} more like it`, children: /* @__PURE__ */ a3(List, { items: rest }) })
 ] });
 function TrialPanel() {
   const { state, ask } = useApp();
