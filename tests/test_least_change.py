@@ -348,3 +348,13 @@ def test_the_image_is_not_given_up_to_hold_a_rim(ws):
     assert (trial.is_fixed, trial.remade) == (True, [(10, 11)])
     assert [row.measure for row in trial.acceptance if row.is_cost] == ["rim_edge"]
     assert_as_good(lens.read_bytes(), trial.zmx)
+
+
+@needs_public
+def test_a_trial_that_bends_most_faces_does_not_pass_for_the_least(ws, write):
+    [lens] = PUBLIC.rglob("Canon FD28mm f2.8 SC.zmx")
+    ids = screened(ws, write, lens, shop="strict")
+    for place, is_far in (((13, 14), True), ((10, 11), False)):
+        trial = ws.try_lever("d", 1, ids[place])
+        n_bent = len(moved(lens.read_bytes(), trial.zmx, "shape"))
+        assert (n_bent > 7, "nearly a new design" in trial.variables) == (is_far, is_far)

@@ -17,6 +17,12 @@ from dvr_widget.repair.locks import SLACK
 from dvr_widget.repair.state import State
 
 _PLURALS = {"radius": "radii", "thickness": "thicknesses"}
+FAR_FROM_LEAST = (
+    " That is nearly a new design, and the search may have missed a smaller change. "
+    "Try fewer places, or lock what must stay."
+)
+# A small lens may need a new radius on most of its few faces.
+_FEW_RADII = 4
 
 
 class RepairChange(Change):
@@ -100,6 +106,10 @@ def counted(changes: Sequence[RepairChange]) -> Counter[str]:
     return Counter(
         "asphere" if what in ("aspheric", "conic") else what for what, _ in sorted(cells, reverse=True)
     )
+
+
+def is_redesign(changes: Sequence[RepairChange], lens: Lens) -> bool:
+    return counted(changes)["radius"] > max(_FEW_RADII, len(lens.faces) / 2)
 
 
 def shift_of(change: RepairChange) -> float:

@@ -19,7 +19,14 @@ from dvr_widget.levers.export import with_levers
 from dvr_widget.levers.lever import Lever
 from dvr_widget.levers.recipes import bound_of, cannot_try, is_obeyed
 from dvr_widget.rays.beam import Beam
-from dvr_widget.repair.changes import RepairChange, changes_of, in_brief, remade_by
+from dvr_widget.repair.changes import (
+    FAR_FROM_LEAST,
+    RepairChange,
+    changes_of,
+    in_brief,
+    is_redesign,
+    remade_by,
+)
 from dvr_widget.repair.costs import costs, harm, over_ceilings, still_over, table, unmended
 from dvr_widget.repair.least_change import LeastChange
 from dvr_widget.repair.locks import Lock, holding
@@ -111,7 +118,8 @@ def _what_moved(run: Result, scope: Scope, changes: Sequence[RepairChange]) -> s
     if scope == "free":
         return str(run.variables)
     among = " among the file's own variables" if run.variables.flagged == "these" else ""
-    return f"The least change{among}: {in_brief(changes, len(run.state.audits))}.{run.variables.note}"
+    said = f"The least change{among}: {in_brief(changes, len(run.state.audits))}.{run.variables.note}"
+    return said + FAR_FROM_LEAST * is_redesign(changes, run.state.audit.lens)
 
 
 def why_held(start: State, place: Place) -> Iterator[str]:

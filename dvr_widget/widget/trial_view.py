@@ -11,7 +11,7 @@ from dvr_widget.lens.model import Lens
 from dvr_widget.levers.lever import Lever
 from dvr_widget.rays.beam import Beam, find_beam
 from dvr_widget.rays.transfer import transfer_of
-from dvr_widget.repair.changes import RepairChange, needs_new_cam, shift_of
+from dvr_widget.repair.changes import FAR_FROM_LEAST, RepairChange, is_redesign, needs_new_cam, shift_of
 from dvr_widget.repair.reasons import within_targets
 from dvr_widget.repair.trial import Trial
 from dvr_widget.report import words
@@ -50,7 +50,8 @@ def trial_view(
         + (f" and {others} more" if others else ""),
         is_met=trial.is_fixed,
         moved=plain(trial.variables, revision_of),
-        remade=_remade(trial, head.envelope.n_configs),
+        remade=_remade(trial, head.envelope.n_configs)
+        + FAR_FROM_LEAST * (trial.scope == "least" and is_redesign(trial.changes, tried)),
         costs=[capital(plain(each)) for each in trial.costs],
         spent=[str(each) for each in within_targets(trial.acceptance)],
         reached=list(map(plain, trial.reached)),
