@@ -810,3 +810,31 @@ def test_an_earlier_revision_on_show_has_its_own_numbers(ws, write):
     done(widget, "show", other=second)
     assert {row["gauges"][0]["value"] for row in widget._rows} == {"0.8 mm"}
     assert {each["decision"] for each in widget._answers.values()} == {"Acted later"}
+
+
+def test_a_download_that_is_opened_by_itself_is_said_to_be_another_design(ws, write, tmp_path):
+    widget = dvr.show(write(plates(2)), design_name="My_tele", workspace=ws.folder)
+    reply = send(widget, "download", suffix=".zmx")
+    (copy := tmp_path / reply["result"]["name"]).write_bytes(reply["files"][0])
+    assert "answers of “My_tele”" in dvr.show(copy, workspace=ws.folder)._record["cautions"][0]
+    assert "of its own" not in str(dvr.show(copy, workspace=tmp_path / "apart")._record["cautions"])
+
+
+def test_a_lens_with_a_near_object_shows_its_working_f_number(ws, write):
+    # At 1:1 the image's cone is the object's, so a numerical aperture of 0.025 is f/20.
+    lens = zmx(face(100, 0.6, 1.5, 6.0), face(-100, 199.9, None, 6.0), header=("OBNA 0.025 0",), distance=200)
+    widget = dvr.show(write(lens), workspace=ws.folder)
+    assert float(re.search(r"working f/([\d.]+)", widget._lens["numbers"])[1]) == pytest.approx(20, rel=0.01)
+    assert "for an object at infinity; its working f-number is f/" in str(done(widget, "targets"))
+    assert ("Working aperture" in page_one(widget), "Aperture" in page_one(widget)) == (True, False)
+
+
+def test_a_rim_under_the_edge_floor_is_named_though_no_floor_holds_there(ws, write):
+    # The sag of a 26 mm radius is 2 mm at a height of 10 mm, and 0.485 mm at 5 mm.
+    lens = zmx(face(26, 2.5, 1.5), face(None, 50, None, 5.0), header=("ENPD 4",))
+    widget = dvr.show(write(lens), workspace=ws.folder, min_glass=1.0)
+    assert {"label": "At its outer rim", "value": "0.5 mm"} in widget._lens["places"][0]["facts"]
+    for shown in (done(widget, "leaves"), page_one(widget)):
+        assert "under the edge floor on element 1-2 (0.5 mm)" in str(shown)
+    done(widget, "set_limits", fields={"min_glass": "0.4"}, for_all_configs=False)
+    assert "under the edge floor" not in str(done(widget, "leaves"))

@@ -12,6 +12,7 @@ from dvr_widget.base.wording import span
 from dvr_widget.checks import units
 from dvr_widget.checks.allowances import ALLOWANCES, Allowance, least_rim_edge
 from dvr_widget.checks.clearance import Audit
+from dvr_widget.checks.first_order import has_nominal_f_number
 from dvr_widget.checks.measures import SYSTEM_MEASURES
 from dvr_widget.checks.performance import probe_of
 from dvr_widget.lens.cells import Numbers
@@ -155,10 +156,7 @@ def _loss(
 def meaningless(lens: Lens, imaging: Imaging) -> set[str]:
     """Name the measures of the system that say nothing of such a lens."""
     names = set() if imaging.holds_focal_length else {"efl", "f_number"}
-    # A cone of light from the object may have its entrance pupil at any distance, and so of any size.
-    names |= (
-        {"f_number"} if lens.aperture_kind != "f_number" and isfinite(lens.surfaces[0].thickness) else set()
-    )
+    names |= {"f_number"} if has_nominal_f_number(lens) else set()
     return names | ({"working_f_number"} if imaging.kind == "afocal" else set())
 
 

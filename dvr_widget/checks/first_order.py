@@ -1,6 +1,6 @@
 """First-order numbers, at the primary wavelength."""
 
-from math import hypot
+from math import hypot, isfinite
 
 from dvr_widget.base.record import Record
 from dvr_widget.checks.measures import SYSTEM_MEASURES, largest
@@ -22,6 +22,11 @@ class FirstOrder(Record):
     field: float
     field_kind: FieldKind
     wavelength_um: float
+
+
+def has_nominal_f_number(lens: Lens) -> bool:
+    """A cone of light from the object may have its entrance pupil at any distance, and so of any size."""
+    return lens.aperture_kind != "f_number" and isfinite(lens.surfaces[0].thickness)
 
 
 def first_order(lens: Lens) -> FirstOrder:

@@ -72,6 +72,13 @@ class Space(Record):
     edge_floor: float | None = None
 
     @property
+    def has_thinner_rim(self) -> bool:
+        """Whether an element goes on thinning past its smaller face, where its edge is read."""
+        if self.role != "element" or self.edge is None or self.edge_own is None:
+            return False
+        return self.edge >= 0 and self.edge_own < self.edge - 1e-3
+
+    @property
     def pinch(self) -> Pinch | None:
         """The part that has the least to spare over its floor, or is furthest under it."""
         if self.least is None or self.center is None or self.floor is None:

@@ -44,9 +44,10 @@ Measurement = Callable[[Subject, Sequence[Reading]], list[str | None]]
 
 
 def describe_system(numbers: FirstOrder) -> str:
+    at_infinity = " for an object at infinity" if numbers.magnification else ""
     parts = [
         f"focal length {mm(numbers.efl)}",
-        f"f/{numbers.f_number:.3g}" if numbers.f_number else None,
+        f"f/{numbers.f_number:.3g}{at_infinity}" if numbers.f_number else None,
         _FIELDS[numbers.field_kind].format(numbers.field),
         f"magnification {numbers.magnification:.4g}" if numbers.magnification else None,
         f"total track {mm(numbers.total_track)}",

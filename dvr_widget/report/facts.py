@@ -9,6 +9,7 @@ from math import isinf
 from dvr_widget.base.wording import count, mm, numbered, span
 from dvr_widget.checks import units
 from dvr_widget.checks.clearance import Audit
+from dvr_widget.checks.first_order import has_nominal_f_number
 from dvr_widget.checks.limits import Limits, Medium
 from dvr_widget.checks.spaces import PINCH_WORDS, Space
 from dvr_widget.checks.targets import written
@@ -45,10 +46,12 @@ class Facts:
         columns: dict[str, list[str | None]] = defaultdict(lambda: [None] * len(self._audits))
         for at, audit in enumerate(self._audits):
             first, real = audit.clearance.first_order, audit.performance
+            is_nominal = has_nominal_f_number(audit.lens)
             is_blurred = not isinstance(audit.beam, str) and audit.beam.imaging.kind == "no_focus"
             for name, unit, value in (
                 ("Focal length", units.LENGTH, first.efl),
-                ("Aperture", units.F_NUMBER, first.f_number),
+                ("Aperture", units.F_NUMBER, None if is_nominal else first.f_number),
+                ("Working aperture", units.F_NUMBER, real.working_f_number if is_nominal else None),
                 (*_FIELDS.get(first.field_kind, ("Image height", units.LENGTH)), first.field),
                 ("Magnification", units.RATIO, first.magnification),
                 ("Total track", units.LENGTH, first.total_track),

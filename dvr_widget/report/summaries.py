@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dvr_widget.base.wording import count, mm, numbered, span
 from dvr_widget.checks.clearance import Audit, Violation
 from dvr_widget.checks.image_quality import out_of_focus
-from dvr_widget.checks.limits import Limits, Medium, edge_floor
+from dvr_widget.checks.limits import ROUNDING, Limits, Medium, edge_floor
 from dvr_widget.checks.shoulders import overlaps
 from dvr_widget.findings.classes import CLASSES
 from dvr_widget.findings.evidence import describe_system
@@ -187,10 +187,22 @@ def image_in_glass(lens: Lens) -> list[str]:
     return ["The last space is not air, so the back focus is a thickness of glass or liquid."]
 
 
+def _thin_rims(audits: Sequence[Audit]) -> list[str]:
+    rims = {
+        space.surfaces: f"{span(space.surfaces)} ({mm(rim)})"
+        for each in audits
+        for space in each.clearance.spaces
+        if space.verdict == "meets_floor" and space.has_thinner_rim
+        if (rim := space.edge_own or 0.0) < (space.edge_floor or 0.0) - ROUNDING
+    }
+    lead = "Past its smaller face, where no floor holds, the rim is under the edge floor on"
+    return [f"{lead} {numbered('element', rims.values(), 4)}."] if rims else []
+
+
 def misfits(audits: Sequence[Audit]) -> list[str]:
-    """Name what is amiss though it breaks no limit: overlapping elements, and an image out of focus."""
+    """Name what is amiss though it breaks no limit: an overlap, a thin rim, or an image out of focus."""
     blurred = [(each.lens, text) for each in audits for text in out_of_focus(each.beam)]
-    said = list(overlaps(audits).values())
+    said = [*overlaps(audits).values(), *_thin_rims(audits)]
     if blurred and blurred[0][0].n_configs > 1:
         lens, text = blurred[0]
         others = [each.config for each, _ in blurred[1:]]

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from dvr_widget.base.errors import DvrError
-from dvr_widget.base.files import file_stem
 from dvr_widget.base.record import Record
 from dvr_widget.base.wording import span
 from dvr_widget.checks.shop import find_shop, shop_paths
@@ -34,6 +33,7 @@ from dvr_widget.workspace import (
     zoom_review,
 )
 from dvr_widget.workspace.candidates import Candidate
+from dvr_widget.workspace.downloads import download_stem
 from dvr_widget.workspace.folder import Folder
 
 
@@ -152,7 +152,7 @@ def download(click: Click, asked: requests.Fetch) -> Download:
     )
     # A table holds every revision's findings, each with the surface numbers of its own.
     of = "all-findings" if asked.suffix in (".csv", ".json") else f"revision-{candidate.envelope.revision}"
-    return Download(name=f"{file_stem(click.design).rpartition('-')[0]}-{of}{asked.suffix}")
+    return Download(name=f"{download_stem(click.design)}-{of}{asked.suffix}")
 
 
 def save_changed_file(click: Click, _: requests.Plain) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from dvr_widget.base.files import file_stem
 from dvr_widget.base.wording import mm, span
 from dvr_widget.checks.clearance import Audit
+from dvr_widget.checks.first_order import has_nominal_f_number
 from dvr_widget.checks.image_quality import out_of_focus
 from dvr_widget.checks.limits import Limits
 from dvr_widget.checks.shop_rules import radius_of
@@ -41,7 +42,7 @@ def lens_view(candidate: Candidate, revision_of: RevisionOf) -> LensView:
     late = "The key on the saved picture shows the floors or roles of its day, which have since changed."
     brief = (
         numbers.efl and f"{numbers.efl:.4g} mm",
-        numbers.f_number and f"f/{numbers.f_number:.3g}",
+        _aperture(audit),
         numbers.back_focus is not None
         and not summaries.image_in_glass(audit.lens)
         and f"{'image at' if out_of_focus(audit.beam) else 'back focus'} {numbers.back_focus:.4g} mm",
@@ -70,6 +71,14 @@ def lens_view(candidate: Candidate, revision_of: RevisionOf) -> LensView:
             PlaceView(kind="system", name="Whole lens", surfaces=(), facts=about, classes=_classes("system")),
         ],
     )
+
+
+def _aperture(audit: Audit) -> str | None:
+    if has_nominal_f_number(audit.lens):
+        working = audit.performance.working_f_number
+        return f"working f/{working:.3g}" if working else None
+    f_number = audit.clearance.first_order.f_number
+    return f"f/{f_number:.3g}" if f_number else None
 
 
 def config_name(candidate: Candidate, config: int) -> str:
@@ -127,6 +136,7 @@ def _space(audit: Audit, space: Space, room: float | None) -> PlaceView:
         ("Centre", mm(space.center, space.floor)),
         ("Edge", mm(space.edge, space.edge_floor) if space.kind != "cement" else None),
         ("Edge is read at", mm(space.edge_height) if space.edge is not None else None),
+        ("At its outer rim", mm(space.edge_own) if space.has_thinner_rim else None),
         ("Least", f"{mm(space.least)} at {mm(space.least_height)}" if is_between else None),
         ("At the shoulder", mm(room) if room is not None and room < (space.least or 0.0) - 1e-3 else None),
         ("Material", space.material),

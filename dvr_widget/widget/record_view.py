@@ -139,12 +139,17 @@ def _unseen(candidate: Candidate, raised: Collection[tuple[int, ...]]) -> list[s
 
 
 def _left_behind(overview: Overview) -> list[str]:
+    if other := overview.downloaded_from:
+        return [
+            f"This file has started a design of its own, with none of the limits or answers of “{other}”. "
+            "To carry on with that one, save this file over the lens file that it was opened from."
+        ]
     if not overview.left_behind:
         return []
     edited_from, lacking = overview.left_behind
     return [
         f"This lens was edited from revision {edited_from}, and seems to lack the changes of revision "
-        f"{lacking}. To keep those, work on from revision {lacking}, download it, and edit that file."
+        f"{lacking}. To keep those, work on from revision {lacking}, and download it over your lens file."
     ]
 
 

@@ -5,6 +5,7 @@ from math import inf
 
 from dvr_widget.base.errors import DvrError
 from dvr_widget.base.wording import count, mm, numbered
+from dvr_widget.checks.first_order import has_nominal_f_number
 from dvr_widget.checks.image_quality import out_of_focus
 from dvr_widget.checks.limits import Limits, Medium
 from dvr_widget.checks.shop_advice import advise
@@ -160,6 +161,9 @@ def targets_view(candidate: Candidate) -> Targets:
         )
         if quantity == "back_focus":
             source = " ".join([source, *out_of_focus(state.audit.beam)])
+        if quantity == "f_number" and has_nominal_f_number(state.audit.lens):
+            working = written("working_f_number", state.performance.working_f_number)
+            source += f" That is for an object at infinity; its working f-number is {working}."
         label = capital(measure.words) + _SIGNS[measure.sign]
         settings.append(
             _setting(

@@ -22,6 +22,7 @@ from dvr_widget.store.schemas import HeldWaiver, Review, StoredEnvelope, StoredF
 from dvr_widget.workspace.candidates import Candidate, open_candidate
 from dvr_widget.workspace.case import without_waived
 from dvr_widget.workspace.conversion import convert, convert_all
+from dvr_widget.workspace.downloads import downloaded_from
 from dvr_widget.workspace.folder import Folder
 from dvr_widget.workspace.following import Fate, Follower, Raised, first_raised, read_raised
 from dvr_widget.workspace.history import revision_lookup
@@ -103,6 +104,7 @@ class Overview:
     raised: dict[str, Raised] = field(default_factory=dict)
     firsts: list[Raised] = field(default_factory=list)
     left_behind: tuple[int, int] | None = None
+    downloaded_from: str | None = None
     lapses: dict[str, Lapse] = field(default_factory=dict)
     here: dict[str, Update] = field(default_factory=dict)
 
@@ -266,6 +268,7 @@ def _overview(design: Design, seq: int, known: Sequence[Follower]) -> Overview:
         followers=tuple(followers),
         firsts=first_raised(design),
         left_behind=revisions_left_behind(design, envelope),
+        downloaded_from=downloaded_from(design) if head.revision == 1 else None,
     )
 
 
