@@ -119,7 +119,7 @@ def test_a_repair_is_told_with_its_costs_and_changes_in_a_designers_words(ws, re
     assert first_row.lower().startswith(f"{worst.label} {worst.written(worst.now)}".lower())
     assert f"{moved.row[1]} {moved.row[2]}" in body.partition("What changed from revision 1")[2]
     for words in (
-        "Mended on revision 2, on the axis: 0.27 mm then",
+        "Mended as of revision 2, on the axis: 0.27 mm then",
         "It is a stock blank.",
         "Set by the designer",
         "note 1",
@@ -144,7 +144,7 @@ def test_a_mended_centre_is_given_by_its_centre_though_the_rims_are_nearer(ws, w
     ws.save_candidate(with_gap(0.1), "d", shop="ground", min_air=0.2)
     ws.review("d", 1, reviewer="screen")
     ws.save_candidate(with_gap(0.21), "d")
-    assert "Mended on revision 2, on the axis: 0.1 mm then, 0.21 mm now." in read(front(report()))
+    assert "Mended as of revision 2, on the axis: 0.1 mm then, 0.21 mm now." in read(front(report()))
 
 
 def test_a_declined_repair_leads_with_its_cost(ws, write, report):
@@ -286,3 +286,12 @@ def test_a_change_in_one_configuration_is_told_of_that_one_alone(ws, write, repo
     assert re.search(r"Focal length 3 [\d.]+ mm [\d.]+ mm", page)
     assert "also changed" not in page
     assert ws.show("d")._record["promotion"]["lines"][0] == "Forced past 2 floor violations: A test."
+
+
+def test_an_earlier_revision_that_is_out_of_focus_is_said_to_be(ws, write, report):
+    # This hyperboloid focuses perfectly at R / (n - 1), which is 50 mm.
+    for distance in (51.5, 50):
+        lens = zmx(face(None, 4, 1.5), face(-25, distance, None, 10.0, "CONI -2.25"), header=("ENPD 6",))
+        ws.save_candidate(write(lens), "d")
+    later, _, earlier = report().partition('<section id="revision-1">')
+    assert ("best focus" in later, "the best focus is 1.50" in earlier) == (False, True)

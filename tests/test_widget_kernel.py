@@ -385,6 +385,8 @@ def test_a_waiver_that_has_lapsed_says_so_in_its_row(ws, write):
         said += [(each["route"], widget._answers[each["id"]]["decision"]) for each in widget._rows]
     assert said == [("Confirmed", "Accepted"), ("Waiver lapsed", "Was accepted")]
     assert widget._record["unraised"] == [[2, 3]]
+    done(widget, "promote", reason="As it is.")
+    assert "Waiver lapsed: A, air 2-3 (looks tight)." in widget._record["promotion"]["lines"]
 
 
 def test_a_repeated_waiver_lapses_too(ws, write):

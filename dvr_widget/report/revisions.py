@@ -11,7 +11,7 @@ from dvr_widget.checks.contents import words
 from dvr_widget.checks.first_order import FirstOrder
 from dvr_widget.report.pins import Drawing, Mark, drawings
 from dvr_widget.report.repairs import acceptance_cells, telling_rows
-from dvr_widget.report.summaries import audit_now
+from dvr_widget.report.summaries import audit_now, misfits
 from dvr_widget.report.topics import Sighting, Topic
 from dvr_widget.workspace.candidates import Candidate
 from dvr_widget.workspace.comparing import compare_candidates
@@ -135,7 +135,10 @@ def revisions_of(
 def _tell_in_full(revision: Revision, opened: Callable[[int], Candidate | None], is_pictured: bool) -> None:
     candidate, first = opened(revision.envelope.seq), opened(revision.first.seq)
     revision.is_in_full, revision.is_damaged = True, candidate is None
-    revision.clearance = audit_now(candidate) if candidate else None
+    if candidate:
+        # The leading revision has its misfits on page one.
+        amiss = misfits(candidate.design_audit.audits) if is_pictured else []
+        revision.clearance = " ".join([audit_now(candidate), *amiss])
     if first and revision.parent and (parent := opened(revision.parent.seq)):
         revision.changes = _changes(
             compare_candidates(parent, first).changes, first.envelope.config_evaluated

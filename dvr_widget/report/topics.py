@@ -138,7 +138,10 @@ def topics_of(
             [each for each in judged[finding.finding_id] if each is not answer],
             revision,
             config_of(stored, envelope) if envelope else None,
-            follower.describe(raised) if raised and revision != lead else None,
+            # The change may have been made on any revision up to that one.
+            follower.describe(raised).replace(" on seq ", " as of seq ", 1)
+            if raised and revision != lead
+            else None,
             places_of(stored)[0],
             bool(raised and revision != lead and follower.fate(raised) == "mended"),
             lapse,

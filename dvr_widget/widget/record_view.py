@@ -65,7 +65,7 @@ def record_view(overview: Overview, version: object, rows: Sequence[Row]) -> Rec
             seq=best.seq,
             revision=overview.promoted_revision or 0,
             lines=list(map(plain, summaries.promotion(best.model_copy(update=brief))[1:]))
-            + (summaries.misfits(overview.candidate.design_audit.audits) if is_on_show else [])
+            + (_amiss(overview, rows) if is_on_show else [])
             + _waivers(best.waivers, overview.revision_of),
             path=best.zmx_path,
         ),
@@ -95,20 +95,24 @@ def leaves_view(left: Left, overview: Overview, rows: Sequence[Row]) -> Leaves:
         *summaries.promotion_leaves(checked, [left.n_configs]),
         *summaries.still_referred(referred),
     ]
+    return Leaves(
+        under=[_at_worst(own, left.n_configs) for own in under.values()],
+        lines=[
+            *_amiss(overview, rows),
+            *map(plain, said),
+            *_waivers(checked.waivers, revision_of),
+        ],
+    )
+
+
+def _amiss(overview: Overview, rows: Sequence[Row]) -> list[str]:
+    """Name what the gate lets through on the lens on show: lapsed answers, and what breaks no limit."""
     lapsed = [
         f"{lapse}: {row.letter}, {row.where.lower()} ({row.seen.lower()})."
         for row in rows
         if (lapse := next(filter(None, map(overview.lapses.get, row.ids)), None))
     ]
-    return Leaves(
-        under=[_at_worst(own, left.n_configs) for own in under.values()],
-        lines=[
-            *lapsed,
-            *summaries.misfits(overview.candidate.design_audit.audits),
-            *map(plain, said),
-            *_waivers(checked.waivers, revision_of),
-        ],
-    )
+    return [*lapsed, *summaries.misfits(overview.candidate.design_audit.audits)]
 
 
 def _at_worst(found: list[tuple[float, int, str]], n_configs: int) -> str:
