@@ -503,7 +503,10 @@ def test_a_repair_that_was_gone_back_from_is_back_again_though_it_breaks_no_floo
     [row] = widget._rows
     assert (widget._answers[row["id"]]["decision"], "Back again" in page_one(widget)) == ("Acted", False)
     done(widget, "show", other=1)
-    assert (widget._answers[row["id"]]["decision"], "Back again" in page_one(widget)) == ("Acted", False)
+    assert (widget._answers[row["id"]]["decision"], "Back again" in page_one(widget)) == (
+        "Acted later",
+        False,
+    )
     done(widget, "go_back", other=1)
     assert (widget._rows[0]["route"], widget._answers[row["id"]]["decision"]) == (
         "Back again",
