@@ -144,6 +144,10 @@ def _angular_magnification(probe: Probe, performance: Performance) -> float | No
     return _known(probe.model.principal.angles[-2] / abs(probe.model.indices[-2]))
 
 
+def has_no_focus(beam: Beam | str) -> bool:
+    return not isinstance(beam, str) and beam.imaging.kind == "no_focus"
+
+
 def out_of_focus(beam: Beam | str) -> list[str]:
     """The back focus is measured to the image surface, so it must be told if that is not at the focus."""
     imaging = Imaging("afocal") if isinstance(beam, str) else beam.imaging

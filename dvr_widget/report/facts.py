@@ -10,6 +10,7 @@ from dvr_widget.base.wording import count, mm, numbered, span
 from dvr_widget.checks import units
 from dvr_widget.checks.clearance import Audit
 from dvr_widget.checks.first_order import has_nominal_f_number
+from dvr_widget.checks.image_quality import has_no_focus
 from dvr_widget.checks.limits import Limits, Medium
 from dvr_widget.checks.spaces import PINCH_WORDS, Space
 from dvr_widget.checks.targets import written
@@ -47,7 +48,7 @@ class Facts:
         for at, audit in enumerate(self._audits):
             first, real = audit.clearance.first_order, audit.performance
             is_nominal = has_nominal_f_number(audit.lens)
-            is_blurred = not isinstance(audit.beam, str) and audit.beam.imaging.kind == "no_focus"
+            is_blurred = has_no_focus(audit.beam)
             for name, unit, value in (
                 ("Focal length", units.LENGTH, first.efl),
                 ("Aperture", units.F_NUMBER, None if is_nominal else first.f_number),

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from dvr_widget.base.wording import count, numbered, span
 from dvr_widget.checks.clearance import Audit
-from dvr_widget.checks.image_quality import out_of_focus
+from dvr_widget.checks.image_quality import has_no_focus, out_of_focus
 from dvr_widget.checks.shoulders import overlaps
 from dvr_widget.figure.layout import outline_lens
 from dvr_widget.repair.reasons import first_of
@@ -70,6 +70,7 @@ def record_view(overview: Overview, version: object, rows: Sequence[Row]) -> Rec
             path=best.zmx_path,
         ),
         cautions=[
+            *_split_from(overview.downloaded_from),
             *_left_behind(overview),
             *_glaring(audit),
             *(_unseen(overview.candidate, raised) if rows else ()),
@@ -127,8 +128,7 @@ def _at_worst(found: list[tuple[float, int, str]], n_configs: int) -> str:
 
 def _glaring(audit: Audit) -> list[str]:
     """A slight defocus is common, so it is left to the notes, to Promote and to the report."""
-    is_blurred = not isinstance(audit.beam, str) and audit.beam.imaging.kind == "no_focus"
-    return [*overlaps([audit]).values(), *(out_of_focus(audit.beam) if is_blurred else ())]
+    return [*overlaps([audit]).values(), *(out_of_focus(audit.beam) if has_no_focus(audit.beam) else ())]
 
 
 def _unseen(candidate: Candidate, raised: Collection[tuple[int, ...]]) -> list[str]:
@@ -142,12 +142,16 @@ def _unseen(candidate: Candidate, raised: Collection[tuple[int, ...]]) -> list[s
     return [f"Under a floor, with no open finding: {first_of([*found.values()])}."] if found else []
 
 
+def _split_from(other: str | None) -> list[str]:
+    if not other:
+        return []
+    return [
+        f"This file has started a design of its own, with none of the limits or answers of “{other}”. "
+        "To carry on with that one, save this file over the lens file that it was opened from."
+    ]
+
+
 def _left_behind(overview: Overview) -> list[str]:
-    if other := overview.downloaded_from:
-        return [
-            f"This file has started a design of its own, with none of the limits or answers of “{other}”. "
-            "To carry on with that one, save this file over the lens file that it was opened from."
-        ]
     if not overview.left_behind:
         return []
     edited_from, lacking = overview.left_behind

@@ -12,7 +12,8 @@ from dvr_widget.store import terms
 from dvr_widget.store.candidate_files import add_candidate, find_same
 from dvr_widget.store.design import Design
 from dvr_widget.store.locks import stored_locks
-from dvr_widget.store.schemas import HeldWaiver, StoredCandidate, StoredEnvelope
+from dvr_widget.store.schemas import EnvelopeFacts, HeldWaiver, StoredCandidate, StoredEnvelope
+from dvr_widget.workspace.ancestry import ancestors
 from dvr_widget.workspace.candidates import Candidate, Draft, open_head, prepare
 from dvr_widget.workspace.carrying import reopened
 from dvr_widget.workspace.conversion import convert
@@ -24,8 +25,6 @@ from dvr_widget.workspace.repair_labels import is_repaired
 from dvr_widget.workspace.results import Envelope
 from dvr_widget.workspace.terms import Terms
 from dvr_widget.workspace.waiving import accepted_for, read_waivers, waivers_on
-
-_MOST_REPAIRS = 50
 
 
 def state_of(candidate: Candidate, config: int) -> State:
@@ -42,11 +41,10 @@ def without_waived(routed: Route, waivers: Sequence[HeldWaiver]) -> tuple[Lever,
 
 
 def _unrepaired(design: Design, head: int) -> StoredCandidate | None:
-    at = design.candidate(head)
-    for _ in range(_MOST_REPAIRS):
-        if not (is_repaired(at.label) and at.parent_seq and design.has(at.parent_seq)):
-            break
-        at = design.candidate(at.parent_seq)
+    at: EnvelopeFacts = design.candidate(head)
+    older = ancestors(design, at)
+    while is_repaired(at.label) and (parent := next(older, None)):
+        at = parent
     return None if at.seq == head else design.saved(at.seq)
 
 

@@ -1,7 +1,6 @@
 """Noticing that a lens was edited from an earlier revision than the head, and so lacks its repairs."""
 
 import re
-from collections.abc import Iterator
 from itertools import pairwise
 
 from dvr_widget.formats.lens_file import LensFile
@@ -9,6 +8,7 @@ from dvr_widget.formats.opening import open_lens
 from dvr_widget.store.design import Design
 from dvr_widget.store.origin import Origin, origins
 from dvr_widget.store.schemas import EnvelopeFacts
+from dvr_widget.workspace.ancestry import ancestors
 from dvr_widget.workspace.carrying import reopened
 from dvr_widget.workspace.folder import Folder
 from dvr_widget.workspace.repair_labels import is_repaired
@@ -16,15 +16,7 @@ from dvr_widget.workspace.repair_labels import is_repaired
 WARNING = re.compile(
     r"This lens was edited from seq (\d+), and seems to lack the changes that made seq (\d+)"
 )
-_MOST_ANCESTORS, _MOST_COMPARED = 50, 8
-
-
-def ancestors(design: Design, envelope: EnvelopeFacts) -> Iterator[EnvelopeFacts]:
-    """Yield a candidate of each revision that led to this one, the nearest first."""
-    for _ in range(_MOST_ANCESTORS):
-        if not (envelope.parent_seq and design.has(envelope.parent_seq)):
-            return
-        yield (envelope := design.candidate(envelope.parent_seq))
+_MOST_COMPARED = 8
 
 
 def warn_if_left_behind(design: Design, file: LensFile, origin: Origin | None) -> tuple[str, ...]:

@@ -19,6 +19,7 @@ from dvr_widget.store.entries import latest_change
 from dvr_widget.store.measurements import StoredShopRules, StoredSpace
 from dvr_widget.store.origin import Origin, origins
 from dvr_widget.store.schemas import HeldWaiver, Review, StoredEnvelope, StoredFinding, StoredJudgment
+from dvr_widget.workspace.ancestry import ancestors
 from dvr_widget.workspace.candidates import Candidate, open_candidate
 from dvr_widget.workspace.case import without_waived
 from dvr_widget.workspace.conversion import convert, convert_all
@@ -27,7 +28,7 @@ from dvr_widget.workspace.folder import Folder
 from dvr_widget.workspace.following import Fate, Follower, Raised, first_raised, read_raised
 from dvr_widget.workspace.history import revision_lookup
 from dvr_widget.workspace.lapses import Lapse, lapse_of
-from dvr_widget.workspace.left_behind import ancestors, revisions_left_behind
+from dvr_widget.workspace.left_behind import revisions_left_behind
 from dvr_widget.workspace.next_round import decisions_at, offer_for
 from dvr_widget.workspace.optivibe.manifest import MANIFEST
 from dvr_widget.workspace.results import Envelope, Promotion
