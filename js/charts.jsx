@@ -1,5 +1,5 @@
 /** Pictures for numbers. Each is drawn at its true size, so that its lettering stays readable. */
-/** @import {Bar, Gauge, Reading, TrialView} from "./messages.js" */
+/** @import {Bar, Curve, Gauge, Imagery, Reading} from "./messages.js" */
 
 const WIDTH = 272;
 const BINS = 30;
@@ -97,8 +97,8 @@ export function Bars({ bars, limit }) {
   );
 }
 
-/** @param {{trial: TrialView}} props */
-export function MtfCurves({ trial: { curves, frequencies, frequency_unit } }) {
+/** @param {{imagery: Imagery, dashed: "before" | "after"}} props */
+function MtfCurves({ imagery: { curves, frequencies, frequency_unit }, dashed }) {
   const [left, right, top, bottom, last] = [16, WIDTH - 50, 6, 96, frequencies[frequencies.length - 1]];
   /** @param {number} value */
   const yOf = (value) => bottom - value * (bottom - top);
@@ -111,18 +111,12 @@ export function MtfCurves({ trial: { curves, frequencies, frequency_unit } }) {
         return value === null ? "" : `${at && values[at - 1] !== null ? "L" : "M"}${x} ${yOf(value)}`;
       })
       .join("");
-  /** @param {TrialView["curves"][number]} curve */
-  const endOf = (curve) => yOf(curve.trial.at(-1) ?? 0);
+  /** @param {Curve} curve */
+  const endOf = (curve) => yOf(curve.after.at(-1) ?? 0);
   const ordered = curves.toSorted((a, b) => endOf(a) - endOf(b));
   let above = -2;
   return (
-    <svg
-      class="dvr-chart"
-      width={WIDTH}
-      height="112"
-      role="img"
-      aria-label="MTF now and in the trial, by field"
-    >
+    <svg class="dvr-chart" width={WIDTH} height="112" role="img" aria-label="MTF before and after, by field">
       <path class="dvr-axes" d={`M${left} ${top}V${bottom}H${right}`} />
       <text y={top + 5}>1</text>
       <text y={bottom}>0</text>
@@ -131,8 +125,8 @@ export function MtfCurves({ trial: { curves, frequencies, frequency_unit } }) {
       </text>
       {ordered.map((curve, at) => (
         <g class={`dvr-curve dvr-field-${curves.indexOf(curve)}`}>
-          <path d={line(curve.now)} />
-          <path d={line(curve.trial)} stroke-dasharray="3 3" />
+          <path d={line(dashed === "after" ? curve.before : curve.after)} />
+          <path d={line(curve[dashed])} stroke-dasharray="3 3" />
           <text
             x={right + 5}
             y={(above = clamp(endOf(curve) + 4, above + 12, bottom - 12 * (curves.length - 1 - at)))}
@@ -142,5 +136,37 @@ export function MtfCurves({ trial: { curves, frequencies, frequency_unit } }) {
         </g>
       ))}
     </svg>
+  );
+}
+
+/**
+ * The lens that is `dashed` here is the one that is dashed in the picture.
+ *
+ * @param {{imagery: Imagery, within: string, before: string, after: string, dashed?: "before" | "after"}} props
+ */
+export function Images({ imagery, within, before, after, dashed = "after" }) {
+  const bars = imagery.spots.flatMap((spot) => [
+    { ...spot.before, isPale: true },
+    { ...spot.after, label: after.replace("the ", "") },
+  ]);
+  return (
+    <>
+      {imagery.curves.length > 0 && (
+        <>
+          <h4>
+            MTF by field{within}, the lower direction; dashed is {{ before, after }[dashed]}
+          </h4>
+          <MtfCurves imagery={imagery} dashed={dashed} />
+        </>
+      )}
+      {bars.length > 0 && (
+        <>
+          <h4>
+            RMS spot by field{within}, {before} and then {after}
+          </h4>
+          <Bars bars={bars} />
+        </>
+      )}
+    </>
   );
 }

@@ -4,6 +4,8 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useApp } from "./store.js";
 
+const FEW = 3;
+
 /**
  * The second click of a double click lands on whatever the first one brought up, so it is never heard.
  * A button that `isOff` keeps the focus, where a disabled one would lose it to JupyterLab.
@@ -166,6 +168,22 @@ export function List({ items, class: kind = "" }) {
     </ul>
   );
 }
+
+/**
+ * The first few of a list, with the rest one click down.
+ *
+ * @param {{items: string[], class?: string}} props
+ */
+export const Some = ({ items, class: kind }) => (
+  <>
+    <List class={kind} items={items.slice(0, FEW)} />
+    {items.length > FEW && (
+      <More title={`${items.length - FEW} more`}>
+        <List class={kind} items={items.slice(FEW)} />
+      </More>
+    )}
+  </>
+);
 
 /**
  * An answer that has lapsed is drawn as none.

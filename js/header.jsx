@@ -28,10 +28,10 @@ export function Header() {
   const isPromoted = record.promotion?.revision === lens.revision;
   return (
     <div class="dvr-header">
-      <h2 title={lens.design}>{lens.design}</h2>
-      <span class="dvr-first-order" title={lens.numbers}>
-        {lens.numbers}
-      </span>
+      <div class="dvr-name" title={`${lens.design}\n${lens.numbers}`}>
+        <h2>{lens.design}</h2>
+        <p class="dvr-first-order">{lens.numbers}</p>
+      </div>
       <Opener panel="revisions" kind="pill">
         Revision {lens.revision} of {record.n_revisions}
       </Opener>
@@ -53,7 +53,11 @@ export function Header() {
         Shop: {lens.shop}
       </Opener>
       <span class="dvr-count" role="status">
-        {rows.length ? `${rows.length - nOpen} of ${rows.length} answered` : ""}
+        {rows.length > 0 && (
+          <>
+            <span>{`${rows.length - nOpen} of ${rows.length}`}</span> answered
+          </>
+        )}
         {nLapsed > 0 && <b class="dvr-warn">, {nLapsed} lapsed</b>}
       </span>
       <Opener panel="review">Review</Opener>

@@ -97,6 +97,7 @@ export interface PlaceView {
  *
  * `surfaces` are numbered as on the picture, and are empty if it has no place there. `height` is where it is
  * worst, from 0 on the axis to 1 at the rim. Rows with one `kin` may be answered together.
+ * `referred_before` is the same finding as it was last referred, on revision `referred_on`.
  */
 export interface Row {
   id: string;
@@ -131,6 +132,8 @@ export interface Row {
   advice: string | null;
   levers: LeverView[];
   precedents: Precedent[];
+  referred_before: string[];
+  referred_on: number | null;
 }
 /**
  * A number against what is expected of it. `spread` is the atlas's value at each of `percentiles`.
@@ -193,6 +196,7 @@ export interface Precedent {
   has_lapsed: boolean;
   id: string;
   seen: string;
+  is_alike: boolean;
   revision: number;
   then: string;
   now: string;
@@ -207,7 +211,8 @@ export interface Answer {
 /**
  * `version` changes with anything on record. `repeatable` are findings with an earlier decision on offer.
  *
- * `unraised` are the places of this picture that are under a floor and have no finding.
+ * `unraised` are the places of this picture that are under a floor and have no finding. `locked` names
+ * the designer's own locks, as numbered on the head.
  */
 export interface RecordView {
   version: string;
@@ -220,6 +225,7 @@ export interface RecordView {
   n_open: number;
   unraised: [number, number][];
   repeatable: string[];
+  locked: string[];
   waivers: string[];
   promotion: PromotionView | null;
   cautions: string[];
@@ -238,7 +244,7 @@ export interface PromotionView {
   path: string;
 }
 /**
- * A trial of candidate `seq`. A curve has the lower of a field's two MTFs at the `frequencies`.
+ * A trial of candidate `seq`.
  *
  * `spent` are the losses that a target of the designer's allows, and `gathered` those of several repairs.
  * `reached` are the designer's targets that the lens missed and the trial meets.
@@ -262,9 +268,8 @@ export interface TrialView {
   changes: [string, string, string][];
   all_changes: [string, string, string][];
   losses: Loss[];
-  frequencies: number[];
-  frequency_unit: string;
-  curves: Curve[];
+  cautions: string[];
+  imagery: Imagery;
   n_locks: number;
   outlines: [number, number][][];
 }
@@ -299,10 +304,24 @@ export interface Acceptance {
   loss: number;
   is_cost: boolean;
 }
+/**
+ * Two lenses in one configuration. A curve has the lower of a field's two MTFs at the `frequencies`.
+ */
+export interface Imagery {
+  spots: Spot[];
+  curves: Curve[];
+  frequencies: number[];
+  frequency_unit: string;
+}
+export interface Spot {
+  field: number;
+  before: Bar;
+  after: Bar;
+}
 export interface Curve {
   field: number;
-  now: (number | null)[];
-  trial: (number | null)[];
+  before: (number | null)[];
+  after: (number | null)[];
 }
 /**
  * What is going on now. `job` is the step that a review or a trial has reached.
@@ -531,10 +550,14 @@ export interface LockView {
 }
 /**
  * What promoting would leave: spaces `under` a floor with no waiver, and all else in `lines`.
+ *
+ * `losses` are what the repairs have cost together, since the designer's own revision `lost_since`.
  */
 export interface Leaves {
   under: string[];
   lines: string[];
+  lost_since: number | null;
+  losses: string[];
 }
 export interface History {
   candidates: CandidateView[];
@@ -552,6 +575,8 @@ export interface CandidateView {
 }
 /**
  * The other candidate's `outlines`, to lay over the one on show.
+ *
+ * `losses` are the material ones from `before` to `after`, and `cautions` say what could not be compared.
  */
 export interface Compared {
   seq: number;
@@ -560,6 +585,9 @@ export interface Compared {
   after: string;
   other: string;
   changes: [string, string, string][];
+  losses: string[];
+  cautions: string[];
+  imagery: Imagery | null;
   outlines: [number, number][][];
 }
 /**

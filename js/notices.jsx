@@ -45,7 +45,8 @@ export function Notices() {
     <div class="dvr-notices">
       {state.kernel === "slow" && (
         <Notice>
-          Waiting for the kernel, which may be running a cell. Nothing is recorded until it answers.
+          Waiting for the kernel, which is working on this or running a cell. Nothing is recorded until it
+          answers.
         </Notice>
       )}
       {activity.unreadable && (

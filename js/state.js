@@ -123,6 +123,10 @@ function receive(state, shown) {
     const isElsewhere = shown.lens.revision !== was.lens.revision;
     const forms = without(state.forms, (name) => isElsewhere && name.startsWith("lever "));
     next = { ...next, outcome: null, forms };
+    const lapsed = isElsewhere && shown.rows.find((row) => shown.answers[row.id]?.has_lapsed);
+    // An answer that the new revision has undone matters more than one that still holds.
+    if (lapsed && shown.answers[next.finding ?? ""] && !(`judge ${next.finding}` in forms))
+      next.finding = lapsed.id;
     if (isElsewhere && ["place", "compare"].includes(state.panel)) next.panel = home(next);
   }
   if (shown.trial && shown.trial.number !== was.trial?.number) {

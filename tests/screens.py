@@ -1,5 +1,6 @@
 """Driving the widget's kernel side as its front end does."""
 
+import re
 import threading
 
 
@@ -36,3 +37,20 @@ def screen(widget, intent=""):
 def lever_of(row, at=0, **changes):
     asked = {"finding": row["id"], "lever": at, "operand": row["levers"][at]["operand"], "target": None}
     return asked | {"siblings": {}, "format": "text", "scope": "least"} | changes
+
+
+def keep_alone(widget, row):
+    others = done(widget, "plan_lever", **lever_of(row))["places"][1:]
+    done(widget, "try_lever", **lever_of(row, siblings={each["name"]: None for each in others}))
+    done(widget, "keep", number=widget._trial["number"])
+
+
+def page_one(widget):
+    [report] = send(widget, "download", suffix=".html")["files"]
+    return " ".join(re.sub("<[^>]+>", " ", report.decode().partition("</section>")[0]).split())
+
+
+def edited(widget, write, text):
+    write(text)
+    widget._look()
+    done(widget, "save_changed_file")

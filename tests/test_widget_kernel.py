@@ -24,7 +24,7 @@ from lenses import (
     refused,
     zmx,
 )
-from screens import ask, done, lever_of, listed, screen, send
+from screens import ask, done, edited, keep_alone, lever_of, listed, page_one, screen, send
 
 import dvr_widget as dvr
 from dvr_widget.api.magic import dvr as magic
@@ -266,12 +266,6 @@ def lettered(widget):
     return {row["where"]: row["letter"] for row in widget._rows}
 
 
-def keep_alone(widget, row):
-    others = done(widget, "plan_lever", **lever_of(row))["places"][1:]
-    done(widget, "try_lever", **lever_of(row, siblings={each["name"]: None for each in others}))
-    done(widget, "keep", number=widget._trial["number"])
-
-
 def test_letters_and_answers_stay_through_two_keeps_a_step_back_another_day_and_the_report(ws, write):
     path = write(plates(4))
     widget = dvr.show(path, workspace=ws.folder, reviewer="screen")
@@ -474,11 +468,6 @@ def test_a_resumed_widget_takes_over_the_trial_of_one_that_the_page_has_lost(ws,
     assert [each.disposition for each in ws.status("lens").judgments] == ["acted"]
 
 
-def page_one(widget):
-    [report] = send(widget, "download", suffix=".html")["files"]
-    return " ".join(re.sub("<[^>]+>", " ", report.decode().partition("</section>")[0]).split())
-
-
 def test_a_lapsed_waiver_is_not_reported_as_accepted(ws, write):
     widget = dvr.show(write(plates(2, gap=0.3)), workspace=ws.folder, reviewer="screen", min_air=0.5)
     done(widget, "judge", ids=screen(widget)[0]["ids"], decision="accepted", reason="A spacer.")
@@ -558,10 +547,9 @@ def test_a_zooms_reason_gives_the_worst_spot_of_all_its_configurations(ws):
     configs = set()
     for row in [row for row in screen(widget) if row["where"].startswith("Air")]:
         done(widget, "try_lever", **lever_of(row, siblings={"all": None}))
-        configs.add(config := widget._trial["config"])
-        assert (
-            f"in configuration {config}, worst RMS spot {1000 * max(spots):.4g} µm" in widget._tried.summary
-        )
+        told = re.search(r"in configuration (\d), worst RMS spot (\S+) µm", widget._tried.summary)
+        configs.add(int(told[1]))
+        assert told[2] == f"{1000 * max(spots):.4g}"
     assert configs - {1 + int(np.argmax(spots))}
 
 
@@ -627,7 +615,7 @@ def test_a_trial_turns_with_the_zoom(ws):
     done(widget, "show_config", config=first["config"] % 3 + 1)
     assert (widget._trial["number"], widget._trial["config"]) == (first["number"], widget._lens["config"])
     assert widget._trial["outlines"] != first["outlines"]
-    assert widget._trial["curves"] != first["curves"]
+    assert widget._trial["imagery"]["curves"] != first["imagery"]["curves"]
 
 
 def test_a_keep_stays_in_the_configuration_on_show(ws):
@@ -650,7 +638,7 @@ def test_promote_says_beforehand_what_it_would_leave_and_speaks_of_revisions(ws,
     _out_of_focus, target, referral, waiver = left["lines"]
     assert (widget.envelope.seq, len(left["under"])) == (2, 2)
     assert target.startswith("Target not met: total track at most 5 mm")
-    assert referral == "Still referred to someone else: 1 finding."
+    assert referral == "Still referred to someone else: B."
     assert re.search(r"accepted on revision 1 by .*: See seq 2\.$", waiver)
     assert "revision 1" in ask(widget, "promote", reason=None)["message"]
     assert ws.status(widget.envelope.design_name).promotions == []
@@ -771,14 +759,8 @@ def test_a_repeated_referral_counts_once_and_ones_own_floor_is_not_the_shops(ws,
     widget._look()
     done(widget, "save_changed_file")
     done(widget, "repeat_decisions", ids=screen(widget)[0]["ids"])
-    assert "Still referred to someone else: 1 finding." in done(widget, "leaves")["lines"]
+    assert "Still referred to someone else: A." in done(widget, "leaves")["lines"]
     assert "by the designer and the shop ground" in str(widget._lens["about"])
-
-
-def edited(widget, write, text):
-    write(text)
-    widget._look()
-    done(widget, "save_changed_file")
 
 
 def test_answers_stay_in_view_however_many_revisions_follow_their_review(ws, write):

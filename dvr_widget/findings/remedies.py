@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from itertools import chain
 from math import asin, degrees
 
-from dvr_widget.base.wording import span
+from dvr_widget.base.wording import numbered, span
 from dvr_widget.checks.forms import FORMS
+from dvr_widget.checks.sites import by_depth
 from dvr_widget.checks.spaces import Space
 from dvr_widget.findings.atlas_tests import InAtlas
 from dvr_widget.findings.intent_tests import says_too_long
@@ -107,7 +108,25 @@ def less_bend(case: Case) -> Remedy:
         )
     is_steep = case.failed("slope", "incidence", "max_slope", "min_steepness")
     advice = "If flattening it costs too much, split the element in two, or use a glass of higher index."
-    return Remedy(levers, advice if is_steep else None)
+    return Remedy(levers, advice + _steeper_elsewhere(case) if is_steep else None)
+
+
+def _steeper_elsewhere(case: Case) -> str:
+    """A face that is as steep and has no finding would look like an oversight."""
+    subject, own = case.subject, case.failed("slope")
+    if not own:
+        return ""
+    steeper = {
+        number: slope.angle
+        for number in subject.audit.anatomy.curved_faces
+        if number not in subject.stamps and (slope := subject.audit.anatomy.slope(number))
+        if slope.angle >= own.value and not case.is_raised((number,))
+        if by_depth(subject.site((number,))) != by_depth(subject.site(own.surfaces))
+    }
+    if not steeper:
+        return ""
+    named = numbered("surface", (f"{number} ({angle:.1f}°)" for number, angle in steeper.items()), 4)
+    return f" The screen does not raise {named}, since a very wide lens has deep front faces by nature."
 
 
 def other_sign(case: Case) -> Remedy:

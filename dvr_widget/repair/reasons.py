@@ -1,8 +1,10 @@
 """A repair in two lines: what was done, and what it cost. The acceptance table holds the rest."""
 
-from collections.abc import Sequence
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
-from dvr_widget.base.wording import mm, span
+from dvr_widget.base.wording import mm, numbered, span
 from dvr_widget.checks.acceptance import Acceptance
 from dvr_widget.checks.shop_rules import radius_of
 from dvr_widget.checks.targets import written
@@ -36,6 +38,18 @@ def moved(place: Place, before: State, after: State) -> str:
 
 def first_of(texts: Sequence[object]) -> str:
     return f"{texts[0]}" + (f" (and {len(texts) - 1} more)" if len(texts) > 1 else "")
+
+
+def once_for_all(lines: Iterable[str]) -> list[str]:
+    """Join the lines that say the same of several configurations."""
+    configs: dict[str, list[int]] = defaultdict(list)
+    for line in lines:
+        found = re.fullmatch(r"in configuration (\d+), (.*)", line)
+        configs[found[2] if found else line] += [int(found[1])] if found else []
+    return [
+        f"in {numbered('configuration', sorted(own))}, {text}" if own else text
+        for text, own in configs.items()
+    ]
 
 
 def within_targets(rows: Sequence[Acceptance]) -> list[Acceptance]:

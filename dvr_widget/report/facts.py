@@ -16,9 +16,10 @@ from dvr_widget.checks.spaces import PINCH_WORDS, Space
 from dvr_widget.checks.targets import written
 from dvr_widget.findings.evidence import space_name
 from dvr_widget.repair.state import State
-from dvr_widget.report.summaries import image_in_glass, misfits, unreviewed
+from dvr_widget.report.summaries import image_in_glass, lost_to_repairs, misfits, unreviewed
 from dvr_widget.store.schemas import HeldWaiver
 from dvr_widget.workspace.candidates import Candidate
+from dvr_widget.workspace.losses import Losses
 from dvr_widget.workspace.waiving import lifted_floors
 
 Row = tuple[str, ...]
@@ -36,6 +37,7 @@ class Facts:
     candidate: Candidate
     waivers: Sequence[HeldWaiver]
     unreviewed: Sequence[int]
+    losses: Losses | None
 
     @property
     def _audits(self) -> list[Audit]:
@@ -169,6 +171,7 @@ class Facts:
             said.append(f"{count(lapsed, 'waiver')} no longer in force on this lens.")
         return (
             said
+            + lost_to_repairs(self.losses)
             + misfits(self._audits)
             + image_in_glass(self.candidate.audit.lens)
             + unreviewed(self.unreviewed, len(self._audits))

@@ -21,9 +21,10 @@ from dvr_widget.store.gate import unreviewed_configs
 from dvr_widget.store.schemas import now
 from dvr_widget.workspace.candidates import Candidate
 from dvr_widget.workspace.folder import Folder
-from dvr_widget.workspace.following import Follower, first_raised
+from dvr_widget.workspace.following import Follower, first_raised, read_raised
 from dvr_widget.workspace.left_behind import WARNING
 from dvr_widget.workspace.locking import Locking
+from dvr_widget.workspace.losses import losses_of
 from dvr_widget.workspace.repair_labels import is_repaired
 from dvr_widget.workspace.results import DesignStatus
 from dvr_widget.workspace.waiving import read_waivers, waivers_on
@@ -63,18 +64,18 @@ def report_page(folder: Folder, status: DesignStatus, seq: int | None) -> str:
     lead = promoted or folder.candidate(status.design_name, status.head_seq if seq is None else seq)
     envelope, follower = lead.envelope, Follower(lead)
     with folder.design(status.design_name) as design:
-        sources = {each: design.saved(each) for each in to_follow(status, told_in_full(status, envelope))}
+        followed = read_raised(design, to_follow(status, told_in_full(status, envelope)))
         waived, locking = read_waivers(design), Locking.read(design, lead)
         unreviewed = unreviewed_configs(design, design.candidate(envelope.seq))
         firsts = first_raised(design)
     waivers = waivers_on(follower, waived)
-    topics, repairs = topics_of(status, follower, sources, firsts, waivers), repairs_of(status.judgments)
+    topics, repairs = topics_of(status, follower, followed, firsts, waivers), repairs_of(status.judgments)
     revision_of = {each.seq: each.revision for each in status.candidates}
     letter_of = {each.finding.finding_id: topic.letter for topic in topics for each in topic.sightings}
     return _template().render(
         status=status,
         lead=lead,
-        facts=Facts(lead, waivers, unreviewed),
+        facts=Facts(lead, waivers, unreviewed, losses_of(folder, lead)),
         locks=locking.shown,
         topics=topics,
         drawings=drawings(lead, [Mark(t.letter, t.standing, t.route, t.place) for t in topics if t.place]),

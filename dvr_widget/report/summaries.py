@@ -14,12 +14,14 @@ from dvr_widget.findings.readings import Opinion
 from dvr_widget.findings.routing import Route, Status
 from dvr_widget.lens.model import Lens
 from dvr_widget.levers.lever import Lever
+from dvr_widget.repair.reasons import first_of
 from dvr_widget.review.loop import Stop
 from dvr_widget.store.gate import Checked
 from dvr_widget.store.measurements import StoredLever
 from dvr_widget.store.schemas import EnvelopeFacts, HeldWaiver, JudgmentFacts, StoredRoute, Waiver
 from dvr_widget.workspace.candidates import Candidate
 from dvr_widget.workspace.conversion import convert
+from dvr_widget.workspace.losses import Losses
 from dvr_widget.workspace.results import Envelope, Promotion
 
 SOURCES: dict[Source, str] = {"vision": "vision review", "screen": "geometry screen", "designer": "designer"}
@@ -209,6 +211,10 @@ def misfits(audits: Sequence[Audit]) -> list[str]:
         also = f" So it is in {numbered('configuration', others, 6)}, by other amounts." if others else ""
         return [*said, f"{text.removesuffix('.')}, in configuration {lens.config}.{also}"]
     return said + [text for _, text in blurred]
+
+
+def lost_to_repairs(losses: Losses | None) -> list[str]:
+    return [f"Lost to the repairs since revision {losses.since}: {first_of(losses.costs)}."] if losses else []
 
 
 def cautions(envelope: Envelope) -> list[str]:

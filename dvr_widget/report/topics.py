@@ -1,17 +1,17 @@
 """A design's findings, gathered by class and place and given letters, as seen from one candidate."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from dvr_widget.findings.ordering import weight
 from dvr_widget.findings.routing import Route
 from dvr_widget.report.letters import letters_of, when_raised
-from dvr_widget.store.schemas import HeldWaiver, StoredCandidate, StoredFinding
+from dvr_widget.store.schemas import HeldWaiver, StoredFinding
 from dvr_widget.workspace.conversion import convert
 from dvr_widget.workspace.folder import Folder
-from dvr_widget.workspace.following import Follower, Raised, config_of, entries_of
+from dvr_widget.workspace.following import Follower, Raised, config_of, read_raised
 from dvr_widget.workspace.lapses import Lapse, lapse_of
 from dvr_widget.workspace.places import Place, places_of
 from dvr_widget.workspace.results import DesignStatus, Judgment, RecordedFinding
@@ -67,59 +67,48 @@ class Topic:
         return self.sightings[0].standing
 
 
-def to_follow(status: DesignStatus, revisions: Sequence[int]) -> set[int]:
-    """Return the candidates whose findings are followed: those of `revisions`, and any still unsettled."""
+def to_follow(status: DesignStatus, revisions: Sequence[int]) -> list[StoredFinding]:
+    """Return the findings of `revisions`, and those of any candidate that has one still unsettled."""
     wanted = {each.seq for each in status.candidates if each.revision in revisions}
     unsettled = {finding.seq for finding, answer in status.answered if _still_matters(answer)}
-    return (wanted | unsettled) & {each.seq for each in status.candidates}
+    seqs = (wanted | unsettled) & {each.seq for each in status.candidates}
+    return [convert(finding, StoredFinding) for finding, _ in status.answered if finding.seq in seqs]
 
 
 def _still_matters(answer: Judgment | None) -> bool:
     return answer is None or answer.disposition == "referred" or bool(answer.waivers)
 
 
-def _lapse(
-    status: DesignStatus,
-    follower: Follower,
-    raised: Raised,
-    answer: Judgment | None,
-    waivers: Sequence[HeldWaiver],
-) -> Lapse | None:
-    """An earlier revision has not undone a repair that was made after it, unless it is the head again."""
-    lapse, lead = lapse_of(follower, raised, answer, waivers), follower.candidate.envelope
-    if lapse != "Back again" or (answer and answer.seq <= lead.seq):
-        return lapse
-    is_head = any((each.seq, each.revision) == (status.head_seq, lead.revision) for each in status.candidates)
-    return lapse if is_head else None
+def _head_revision(status: DesignStatus) -> int:
+    return next((each.revision for each in status.candidates if each.seq == status.head_seq), 0)
 
 
 def lapses_on(folder: Folder, status: DesignStatus, seq: int) -> dict[tuple[int, str], Lapse | None]:
     """Say of each waiver and each repair, by its finding, whether it has lapsed on one candidate."""
     answered = [
-        pair for pair in status.answered if pair[1] and (pair[1].waivers or pair[1].disposition == "acted")
+        convert(finding, StoredFinding)
+        for finding, answer in status.answered
+        if answer and (answer.waivers or answer.disposition == "acted")
     ]
     if not answered:
         return {}
-    follower = Follower(folder.candidate(status.design_name, seq))
+    follower, head = Follower(folder.candidate(status.design_name, seq)), _head_revision(status)
     with folder.design(status.design_name) as design:
-        entry, waived = entries_of(design), read_waivers(design)
-        raised = [Raised(convert(each, StoredFinding), entry(each.seq), None, None) for each, _ in answered]
+        raised, waived = read_raised(design, answered), read_waivers(design)
     waivers = waivers_on(follower, waived)
-    return {
-        each.key: _lapse(status, follower, each, answer, waivers)
-        for each, (_, answer) in zip(raised, answered, strict=True)
-    }
+    return {each.key: lapse_of(follower, each, waivers, head) for each in raised}
 
 
 def topics_of(
     status: DesignStatus,
     follower: Follower,
-    sources: Mapping[int, StoredCandidate],
+    followed: Sequence[Raised],
     firsts: Sequence[Raised],
     waivers: Sequence[HeldWaiver],
 ) -> list[Topic]:
     """Order the topics: what is unsettled first, then the rest of this lens, then other revisions."""
     envelopes, lead = {each.seq: each for each in status.candidates}, follower.candidate.envelope.revision
+    by_key, head = {each.key: each for each in followed}, _head_revision(status)
     judged: dict[str, list[Judgment]] = defaultdict(list)
     for judgment in reversed(status.judgments):
         for finding_id in judgment.finding_ids:
@@ -129,9 +118,8 @@ def topics_of(
     for finding, answer in reversed(status.answered):
         stored, envelope = convert(finding, StoredFinding), envelopes.get(finding.seq)
         revision = envelope.revision if envelope else None
-        is_followed = finding.seq in sources and finding.status != "DROPPED"
-        raised = Raised(stored, sources[finding.seq], None, None) if is_followed else None
-        lapse = _lapse(status, follower, raised, answer, waivers) if raised else None
+        raised = by_key.get((finding.seq, finding.finding_id)) if finding.status != "DROPPED" else None
+        lapse = lapse_of(follower, raised, waivers, head) if raised else None
         sighting = Sighting(
             finding,
             answer,
@@ -174,6 +162,7 @@ def topics_of(
     ]
     # The plain letter goes to what is on this lens, as it does on the screen.
     in_turn = sorted(range(len(found)), key=lambda at: (not found[at][3], when_raised(oldest[at])))
+    sources = {each.finding.seq: each.source for each in followed}
     lettered = (Raised(oldest[at], sources.get(oldest[at].seq), None, None) for at in in_turn)
     letters = dict(zip(in_turn, letters_of(lettered, firsts, follower), strict=True))
     topics, marked = list[Topic](), set[tuple[str, Place | None]]()

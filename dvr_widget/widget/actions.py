@@ -15,7 +15,8 @@ from dvr_widget.report.words import RevisionOf
 from dvr_widget.review.reviewers.choice import choose_reviewer
 from dvr_widget.widget import requests, settings
 from dvr_widget.widget.buttons import buttons_for, typed_reviewer
-from dvr_widget.widget.record_view import comparison_view, history_view, leaves_view
+from dvr_widget.widget.comparison_view import comparison_view
+from dvr_widget.widget.record_view import history_view, leaves_view
 from dvr_widget.widget.rows import answer_view
 from dvr_widget.widget.state import ReviewState
 from dvr_widget.widget.trial_view import trial_view
@@ -35,6 +36,7 @@ from dvr_widget.workspace import (
 from dvr_widget.workspace.candidates import Candidate
 from dvr_widget.workspace.downloads import download_stem
 from dvr_widget.workspace.folder import Folder
+from dvr_widget.workspace.losses import losses_of
 
 
 @dataclass(frozen=True)
@@ -228,8 +230,11 @@ QUERIES: dict[str, Action] = {
         locking.locks(click.folder, click.design), click.revision_of
     ),
     "leaves": lambda click, _: leaves_view(
-        promoting.foresee(*click.at), click.widget._overview, click.widget._shown.rows
+        promoting.foresee(*click.at),
+        losses_of(click.folder, click.candidate()),
+        click.widget._overview,
+        click.widget._shown.rows,
     ),
-    "history": lambda click, asked: history_view(click.folder, click.design, asked.most),
+    "history": lambda click, asked: history_view(click.folder, click.design, asked.most, click.revision_of),
     "compare": lambda click, asked: comparison_view(click.candidate(), click.candidate(asked.other)),
 }

@@ -11,7 +11,7 @@ from dvr_widget.checks.image_quality import out_of_focus
 from dvr_widget.checks.limits import Limits
 from dvr_widget.checks.shop_rules import radius_of
 from dvr_widget.checks.shoulders import shoulders
-from dvr_widget.checks.spaces import Space
+from dvr_widget.checks.spaces import Space, is_window
 from dvr_widget.checks.zoom import is_zoom
 from dvr_widget.figure.layout import lens_room, origin_on
 from dvr_widget.figure.panels import Panel
@@ -45,7 +45,7 @@ def lens_view(candidate: Candidate, revision_of: RevisionOf) -> LensView:
         _aperture(audit),
         numbers.back_focus is not None
         and not summaries.image_in_glass(audit.lens)
-        and f"{'image at' if out_of_focus(audit.beam) else 'back focus'} {numbers.back_focus:.4g} mm",
+        and _to_the_image(audit, numbers.back_focus),
     )
     return LensView(
         key=file_stem(envelope.design_name, f"{Path(envelope.zmx_path).parent} {envelope.design_name}"),
@@ -71,6 +71,14 @@ def lens_view(candidate: Candidate, revision_of: RevisionOf) -> LensView:
             PlaceView(kind="system", name="Whole lens", surfaces=(), facts=about, classes=_classes("system")),
         ],
     )
+
+
+def _to_the_image(audit: Audit, back_focus: float) -> str:
+    """Behind a cover glass it is not the room behind the last element, which a designer would expect."""
+    last = tuple(audit.lens.faces[-2:])
+    if len(last) == 2 and audit.lens.surfaces[last[0]].glass and is_window(audit.lens, (last[0], last[1])):
+        return f"image {back_focus:.4g} mm behind window"
+    return f"{'image at' if out_of_focus(audit.beam) else 'back focus'} {back_focus:.4g} mm"
 
 
 def _aperture(audit: Audit) -> str | None:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from dvr_widget.base.errors import DvrError
+from dvr_widget.checks.zoom import is_fixed
 from dvr_widget.repair.trial import Trial
 from dvr_widget.widget import requests
 from dvr_widget.widget.actions import Action, Click
@@ -56,7 +57,11 @@ def try_lever(click: Click, asked: requests.UseLever) -> None:
         )
         report("Working out the MTF")
         head, (case, raised) = click.candidate(trial.seq), case_about(*click.at, asked.finding)
-        view = trial_view(trial, widget._n_trials + 1, head, case.follower.config(raised), click.revision_of)
+        config, shown = case.follower.config(raised), widget.envelope.config_evaluated
+        # Only a gap that moves needs the configuration that it was seen in.
+        if shown <= head.envelope.n_configs and is_fixed(head.design_audit, trial.levers[0].place):
+            config = shown
+        view = trial_view(trial, widget._n_trials + 1, head, config, click.revision_of)
         # The trial is drawn over the lens that it started from.
         if (widget.envelope.revision, widget.envelope.config_evaluated) != (view.revision, view.config):
             widget._go(saving.turn_to(click.folder, head, view.config).seq)

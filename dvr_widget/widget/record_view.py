@@ -7,14 +7,12 @@ from dvr_widget.base.wording import count, numbered, span
 from dvr_widget.checks.clearance import Audit
 from dvr_widget.checks.image_quality import has_no_focus, out_of_focus
 from dvr_widget.checks.shoulders import overlaps
-from dvr_widget.figure.layout import outline_lens
 from dvr_widget.repair.reasons import first_of
 from dvr_widget.report import summaries, words
 from dvr_widget.review.rates import describe_rate
 from dvr_widget.store.schemas import EnvelopeFacts, HeldWaiver, Review
 from dvr_widget.widget.views import (
     CandidateView,
-    Compared,
     History,
     Leaves,
     PromotionView,
@@ -24,9 +22,10 @@ from dvr_widget.widget.views import (
 )
 from dvr_widget.widget.wording import capital, plain
 from dvr_widget.workspace.candidates import Candidate
-from dvr_widget.workspace.comparing import compare_candidates
 from dvr_widget.workspace.folder import Folder
 from dvr_widget.workspace.history import latest_candidates
+from dvr_widget.workspace.left_behind import WARNING
+from dvr_widget.workspace.losses import Losses
 from dvr_widget.workspace.overview import Overview
 from dvr_widget.workspace.promoting import Left
 from dvr_widget.workspace.repair_labels import is_repaired, lever_in
@@ -35,8 +34,7 @@ from dvr_widget.workspace.waiving import lifted_floors
 
 def record_view(overview: Overview, version: object, rows: Sequence[Row]) -> RecordView:
     best, audit = overview.promotion, overview.candidate.audit
-    referred = _one_for_each_row(best.referred_finding_ids, rows) if best else []
-    brief: dict[str, object] = {"waivers": [], "referred_finding_ids": referred}
+    brief: dict[str, object] = {"waivers": [], "referred_finding_ids": []}
     # What was closed as repaired or outdated does not stand for a place that is under its floor again.
     closed = {name for name, each in overview.answers.items() if each.disposition in ("acted", "superseded")}
     spent = closed - overview.siblings | set(overview.lapses)
@@ -58,6 +56,7 @@ def record_view(overview: Overview, version: object, rows: Sequence[Row]) -> Rec
         n_open=overview.n_open,
         unraised=[each.surfaces for each in audit.clearance.violations if each.surfaces not in raised],
         repeatable=overview.repeatable,
+        locked=overview.locked,
         waivers=_waivers(overview.waivers, overview.revision_of),
         promotion=None
         if best is None
@@ -65,6 +64,7 @@ def record_view(overview: Overview, version: object, rows: Sequence[Row]) -> Rec
             seq=best.seq,
             revision=overview.promoted_revision or 0,
             lines=list(map(plain, summaries.promotion(best.model_copy(update=brief))[1:]))
+            + _still_referred(best.referred_finding_ids, rows, is_on_show)
             + (_amiss(overview, rows) if is_on_show else [])
             + _waivers(best.waivers, overview.revision_of),
             path=best.zmx_path,
@@ -79,22 +79,25 @@ def record_view(overview: Overview, version: object, rows: Sequence[Row]) -> Rec
     )
 
 
-def _one_for_each_row(ids: list[str], rows: Sequence[Row]) -> list[str]:
+def _still_referred(ids: list[str], rows: Sequence[Row], is_on_show: bool = True) -> list[str]:
     """What was raised on several pictures or revisions of one place is one finding to the designer."""
-    matters = {name: (row.seen, row.surfaces or (row.where, row.note)) for row in rows for name in row.ids}
-    return list({matters.get(name, name): name for name in ids}.values())
+    row_of = {name: row for row in rows for name in (*row.ids, *row.referred_before)}
+    own = {row_of[name].id: row_of[name] for name in ids if name in row_of}
+    named = [row.letter + " (mended since)" * (is_on_show and row.tone == "good") for row in own.values()]
+    if unlisted := sum(name not in row_of for name in ids):
+        named.append(f"{count(unlisted, 'finding')} of other revisions")
+    return [f"Still referred to someone else: {', '.join(sorted(named))}."] if named else []
 
 
-def leaves_view(left: Left, overview: Overview, rows: Sequence[Row]) -> Leaves:
+def leaves_view(left: Left, losses: Losses | None, overview: Overview, rows: Sequence[Row]) -> Leaves:
     checked, revision_of = left.checked, overview.revision_of
     under: dict[tuple[int, int], list[tuple[float, int, str]]] = defaultdict(list)
     for each, text in zip(checked.violations, checked.descriptions, strict=True):
         under[each.surfaces].append((each.value - each.floor, each.config, capital(plain(text, revision_of))))
-    referred = _one_for_each_row(left.referred, rows)
     said = [
         *summaries.unreviewed(left.unreviewed, left.n_configs),
         *summaries.promotion_leaves(checked, [left.n_configs]),
-        *summaries.still_referred(referred),
+        *_still_referred(left.referred, rows),
     ]
     return Leaves(
         under=[_at_worst(own, left.n_configs) for own in under.values()],
@@ -103,6 +106,8 @@ def leaves_view(left: Left, overview: Overview, rows: Sequence[Row]) -> Leaves:
             *map(plain, said),
             *_waivers(checked.waivers, revision_of),
         ],
+        lost_since=losses and losses.since,
+        losses=[capital(plain(each)) for each in (losses.costs if losses else ())],
     )
 
 
@@ -182,11 +187,6 @@ def _review(review: Review) -> ReviewView:
     )
 
 
-def _name(envelope: EnvelopeFacts) -> str:
-    config = f", configuration {envelope.config_evaluated}" * (envelope.n_configs > 1)
-    return f"Revision {envelope.revision}{config}"
-
-
 def _source(envelope: EnvelopeFacts) -> str:
     if lever := lever_in(envelope.label):
         return f"Repaired with {plain(lever)}"
@@ -195,7 +195,7 @@ def _source(envelope: EnvelopeFacts) -> str:
     return envelope.source_name if envelope.label == "candidate" else envelope.label
 
 
-def history_view(folder: Folder, design_name: str, most: int) -> History:
+def history_view(folder: Folder, design_name: str, most: int, revision_of: words.RevisionOf) -> History:
     listed = latest_candidates(folder, design_name, most + 1)
     return History(
         candidates=[
@@ -206,6 +206,11 @@ def history_view(folder: Folder, design_name: str, most: int) -> History:
                 descent=", ".join(
                     [_source(each.envelope)]
                     + [f"after revision {each.parent_revision}"] * bool(each.parent_revision)
+                    + [
+                        plain(f"but seems to lack the changes of seq {found[2]}", revision_of)
+                        for found in map(WARNING.match, each.envelope.flags)
+                        if found
+                    ]
                 ),
                 about=", ".join(
                     [f"Candidate {each.envelope.seq}"]
@@ -224,25 +229,4 @@ def history_view(folder: Folder, design_name: str, most: int) -> History:
             for each in listed[:most]
         ],
         has_more=len(listed) > most,
-    )
-
-
-def comparison_view(shown: Candidate, other: Candidate) -> Compared:
-    before, after = sorted((shown, other), key=lambda each: (each.envelope.revision, each.envelope.seq))
-    config = shown.envelope.config_evaluated
-    # Two revisions of a zoom are laid over each other at one position, and two positions as they are.
-    is_at_same = other.envelope.revision != shown.envelope.revision and config <= other.envelope.n_configs
-    names = [f"Revision {each.envelope.revision}" for each in (before, after, other)]
-    if names[0] == names[1]:
-        names = [f"Candidate {each.envelope.seq}" for each in (before, after, other)]
-    return Compared(
-        seq=shown.envelope.seq,
-        other_seq=other.envelope.seq,
-        before=names[0],
-        after=names[1],
-        other=names[2] if is_at_same else _name(other.envelope),
-        changes=[
-            (capital(plain(each.row[0])), *each.row[1:]) for each in compare_candidates(before, after).changes
-        ],
-        outlines=outline_lens(other.design_audit[config].lens if is_at_same else other.audit.lens),
     )

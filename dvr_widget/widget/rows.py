@@ -6,18 +6,17 @@ from dvr_widget.base.wording import mm
 from dvr_widget.checks.shop import Shop
 from dvr_widget.checks.zoom import is_fixed
 from dvr_widget.findings.classes import CLASSES
-from dvr_widget.findings.ordering import weight
 from dvr_widget.findings.routing import Route
 from dvr_widget.report import summaries, words
 from dvr_widget.report.letters import letters_of, when_raised
-from dvr_widget.store.schemas import JudgmentFacts, StoredFinding
+from dvr_widget.store.schemas import JudgmentFacts
 from dvr_widget.widget.gauges import centre_gauge, gauges_of, sensitivity_bars, travel_bars
+from dvr_widget.widget.grouping import Group, groups_of, has_a_place
 from dvr_widget.widget.lens_view import pinch_height
 from dvr_widget.widget.lever_view import lever_view, why_no_trial
 from dvr_widget.widget.views import Answer, Gauge, Precedent, Row, Tone
 from dvr_widget.widget.wording import plain
 from dvr_widget.workspace import overview as overviews
-from dvr_widget.workspace.conversion import convert
 from dvr_widget.workspace.overview import Overview
 
 _SOURCES = {"vision": "Vision review", "screen": "Geometry screen", "designer": "Designer"}
@@ -40,69 +39,22 @@ _USUAL_HEIGHT = 0.8
 
 
 def rows_view(overview: Overview) -> list[Row]:
-    """Those of the revision on show come first, each in the order of how much it matters."""
-    shown = [(each, convert(overview.updated(each), Route)) for each in overview.findings]
-    shown.sort(key=lambda pair: (pair[0].finding_id not in overview.siblings, weight(pair[1])))
-    groups = _gathered(shown, overview)
-    # The oldest gives the row its id and letter, so that a draft stays with it when it is raised again.
-    by_age = [sorted((each for each, _ in group), key=when_raised) for group in groups]
-    oldest = sorted((group[0] for group in by_age), key=when_raised)
+    groups = groups_of(overview)
+    oldest = sorted((group.by_age[0] for group in groups), key=when_raised)
     raised = (overview.raised[each.finding_id] for each in oldest)
     in_turn = letters_of(raised, overview.firsts, overview.followers[0])
     letters = dict(zip(map(id, oldest), in_turn, strict=True))
     no_trial = why_no_trial(overview.followers[-1].candidate) if groups else None
-    return [
-        _row(letters[id(aged[0])], *group[0], [each.finding_id for each in aged], overview, no_trial)
-        for group, aged in zip(groups, by_age, strict=True)
-    ]
+    return [_row(letters[id(group.by_age[0])], group, overview, no_trial) for group in groups]
 
 
-def _is_placed(name: str, overview: Overview) -> bool:
-    """Another revision's numbers may be other surfaces on this picture."""
-    update = overview.here.get(name)
-    return name in overview.siblings or bool(update and update.route)
-
-
-def _gathered(
-    shown: list[tuple[StoredFinding, Route]], overview: Overview
-) -> list[list[tuple[StoredFinding, Route]]]:
-    """What one source raised on several pictures of one place is one row, while it has one answer."""
-    groups: list[list[tuple[StoredFinding, Route]]] = []
-    by_likeness: dict[object, list[tuple[StoredFinding, Route]]] = {}
-    design = overview.candidate.design_audit
-    for finding, now in shown:
-        name, answer = finding.finding_id, overview.answers.get(finding.finding_id)
-        likeness: object = name
-        if _is_placed(name, overview):
-            # A gap that moves is another gap in each configuration. Notes on the whole lens may be about
-            # anything.
-            where = (
-                (now.stamps, is_fixed(design, now.surfaces) or overview.configs[name])
-                if now.stamps
-                else now.note
-            )
-            likeness = (
-                finding.source,
-                finding.direction,
-                where,
-                now.status,
-                answer and (answer.judged_at, answer.reason),
-            )
-        group = by_likeness.get(likeness)
-        if group is None or any(each.seq == finding.seq for each, _ in group):
-            groups.append(group := [])
-            by_likeness[likeness] = group
-        group.append((finding, now))
-    return groups
-
-
-def _row(
-    letter: str, finding: StoredFinding, now: Route, ids: list[str], overview: Overview, no_trial: str | None
-) -> Row:
+def _row(letter: str, group: Group, overview: Overview, no_trial: str | None) -> Row:
+    # The oldest gives the row its id and letter, so that a draft stays with it when it is raised again.
+    finding, now, ids = group.findings[0], group.route, [each.finding_id for each in group.by_age]
     name, candidate, kind = finding.finding_id, overview.candidate, CLASSES[finding.direction]
     here, is_sibling = overview.here.get(name), name in overview.siblings
     update = here or overview.updates.get(name)
-    is_placed = _is_placed(name, overview)
+    is_placed = has_a_place(name, overview)
     space = next((each for each in now.evidence.spaces if each.kind == kind.medium), None)
     pinch = space.pinch if space and kind.wants_more else None
     is_mended = bool(here and here.fate in ("mended", "gone"))
@@ -113,11 +65,15 @@ def _row(
     status, gauges = words.STATUS_NAMES[now.status], gauges_of(now.evidence, candidate, raised_for)
     undone = overview.lapses.get(name)
     is_mended = is_mended and not undone
+    # An intent that was corrected leaves nothing for a lever to do.
+    is_met = finding.source == "screen" and now.where == "system" and now.second_opinion == "does_not_support"
     if is_mended and update:
         status = "Mended since" if update.fate == "mended" else "Gone since"
+    elif is_met:
+        status = "Now as intended"
     elif undone:
         status = undone
-    elif is_placed and (now.where == "system" or _is_past_a_rule(now)):
+    elif is_placed and (now.status != "CONFIRMED" or _is_past_a_rule(now)):
         status = _route(now, status)
     elif not is_placed:
         status = f"{status} on revision {overview.revisions[name]}"
@@ -138,7 +94,7 @@ def _row(
         kin=f"{finding.direction} {status} {now.second_opinion} {is_sibling}",
         can_be_waived=(is_placed or now.where == "system") and now.status != "DROPPED" and not is_mended,
         status=status,
-        route=status if is_mended or undone or not is_placed else _route(now, status),
+        route=status if is_mended or is_met or undone or not is_placed else _route(now, status),
         verdict="" if is_mended and gauges else _verdict(now, gauges),
         meaning=summaries.STATUSES[now.status],
         tone="good" if is_mended else "bad" if undone else _tone(now),
@@ -152,8 +108,12 @@ def _row(
         floor=pinch.floor if pinch else None,
         measurement=finding.evidence.answer and (now.evidence.answer or finding.evidence.answer),
         advice=now.evidence.advice,
-        levers=[] if is_mended else [lever_view(each, no_trial) for each in overview.levers(finding)],
+        levers=[]
+        if is_mended or is_met
+        else [lever_view(each, no_trial) for each in overview.levers(finding)],
         precedents=[_precedent(each, now, overview) for each in overview.precedents.get(name, ())],
+        referred_before=group.referred_before,
+        referred_on=max(map(overview.revisions.__getitem__, group.referred_before), default=None),
     )
 
 
@@ -178,6 +138,8 @@ def _is_past_a_rule(route: Route) -> bool:
 
 def _route(route: Route, status: str) -> str:
     usual = _ROUTES.get((route.status, route.second_opinion), status)
+    if route.evidence.spaces and route.evidence.spaces[0].verdict == "meets_floor":
+        usual = usual.replace("No limit;", "Floor met;") if CLASSES[route.direction].wants_more else usual
     return "Past shop's rule" if _is_past_a_rule(route) else usual
 
 
@@ -231,6 +193,7 @@ def _precedent(precedent: overviews.Precedent, now: Route, overview: Overview) -
         **dict(answer_view(precedent.judgment, overview)),
         id=precedent.finding.finding_id,
         seen=summaries.title(precedent.finding),
+        is_alike=precedent.finding.direction == now.direction,
         revision=was.revision,
         then=then,
         now=since,

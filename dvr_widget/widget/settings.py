@@ -160,7 +160,8 @@ def targets_view(candidate: Candidate) -> Targets:
             else _delivered(quantity, state) + whose
         )
         if quantity == "back_focus":
-            source = " ".join([source, *out_of_focus(state.audit.beam)])
+            last = [f"It is measured from surface {each}." for each in state.audit.lens.faces[-1:]]
+            source = " ".join([source, *last, *out_of_focus(state.audit.beam)])
         if quantity == "f_number" and has_nominal_f_number(state.audit.lens):
             working = written("working_f_number", state.performance.working_f_number)
             source += f" That is for an object at infinity; its working f-number is {working}."

@@ -2,37 +2,31 @@
 
 from dataclasses import replace
 
-import numpy as np
-
-from dvr_widget.base.wording import numbered, span
+from dvr_widget.base.wording import mm, numbered, span
 from dvr_widget.checks.acceptance import Acceptance
+from dvr_widget.checks.image_quality import out_of_focus
 from dvr_widget.figure.layout import outline_lens
-from dvr_widget.lens.model import Lens
 from dvr_widget.levers.lever import Lever
-from dvr_widget.rays.beam import Beam, find_beam
-from dvr_widget.rays.transfer import transfer_of
+from dvr_widget.rays.beam import find_beam
 from dvr_widget.repair.changes import FAR_FROM_LEAST, RepairChange, is_redesign, needs_new_cam, shift_of
-from dvr_widget.repair.reasons import within_targets
+from dvr_widget.repair.readings import Reading
+from dvr_widget.repair.reasons import once_for_all, within_targets
 from dvr_widget.repair.trial import Trial
 from dvr_widget.report import words
+from dvr_widget.widget.imagery import imagery_of
 from dvr_widget.widget.lever_view import as_shown
-from dvr_widget.widget.views import Curve, Loss, TrialView
+from dvr_widget.widget.views import Loss, TrialView
 from dvr_widget.widget.wording import capital, plain
 from dvr_widget.workspace.candidates import Candidate
 
-# The curves run a little past the frequency at which the trial was judged.
-_SHARES = (0.0, 0.25, 0.5, 0.75, 1.0, 1.5)
-_MOST_CURVES = 4
+# Lengths that differ by less than this, in mm, read alike.
+_SAME = 0.005
 
 
 def trial_view(
     trial: Trial, number: int, head: Candidate, config: int, revision_of: words.RevisionOf
 ) -> TrialView:
     lever, others = trial.levers[0], len(trial.levers) - 1
-    judged_at = next(
-        (each.frequency for each in trial.acceptance if each.frequency and each.config == config), None
-    )
-    frequencies = [share * judged_at for share in _SHARES] if judged_at else []
     now, tried = head.design_audit[config], replace(head.file, data=trial.zmx).lens(config)
     outlines = outline_lens(now.lens)
     # What must be made anew comes first, and then what moves most.
@@ -52,18 +46,22 @@ def trial_view(
         moved=plain(trial.variables, revision_of),
         remade=_remade(trial, head.envelope.n_configs)
         + FAR_FROM_LEAST * (trial.scope == "least" and is_redesign(trial.changes, tried)),
-        costs=[capital(plain(each)) for each in trial.costs],
+        costs=[capital(plain(each)) for each in once_for_all(trial.costs)],
         spent=[str(each) for each in within_targets(trial.acceptance)],
         reached=list(map(plain, trial.reached)),
-        gathered=trial.with_earlier_repairs,
-        not_met=[capital(plain(each)) for each in trial.not_met],
+        gathered=once_for_all(trial.with_earlier_repairs),
+        not_met=[capital(plain(each)) for each in once_for_all(trial.not_met)],
         places=[_place(each, trial) for each in trial.levers],
         changes=[_change(each) for each in changes if each.config in (None, config)],
         all_changes=[(capital(plain(each.row[0])), *each.row[1:]) for each in trial.changes],
         losses=list(map(_loss, trial.acceptance)),
-        frequencies=frequencies,
-        frequency_unit="cycles/mm" if trial.before.angular_spot is None else "cycles/mrad",
-        curves=_curves(now.beam, tried, frequencies),
+        cautions=[
+            *(f"{each} The trial is judged there, and does not refocus." for each in out_of_focus(now.beam)),
+            *_past_its_target(trial, head),
+        ],
+        imagery=imagery_of(
+            [each for each in trial.acceptance if each.config == config], now.beam, find_beam(tried)
+        ),
         n_locks=len(trial.locks),
         outlines=[each for each in outline_lens(tried) if each not in outlines],
     )
@@ -80,8 +78,27 @@ def _remade(trial: Trial, n_configs: int) -> str:
     )
 
 
+def _past_its_target(trial: Trial, head: Candidate) -> list[str]:
+    """Say why a place has gone further than the designer's own target asks."""
+    said = []
+    for lever in trial.levers:
+        space = head.audit.space(lever.place)
+        floor = {"CTGT": space.floor, "ETGT": space.edge_floor}.get(lever.operand) if space else None
+        reached = _reading(lever, trial).after or 0.0
+        if lever.is_own and floor and lever.target < min(floor, reached) - _SAME:
+            said.append(
+                f"Your target for {span(lever.place)} is under its floor, so the trial keeps to the floor of "
+                f"{mm(floor)}. To go thinner, lower the floor."
+            )
+    return said
+
+
+def _reading(lever: Lever, trial: Trial) -> Reading:
+    return next(each for each in trial.readings if each.name == f"{lever.operand} {lever.surface}")
+
+
 def _place(lever: Lever, trial: Trial) -> tuple[str, str, str, str]:
-    read = next(each for each in trial.readings if each.name == f"{lever.operand} {lever.surface}")
+    read = _reading(lever, trial)
     name = f"{words.lever_action(lever)}{f', {span(lever.place)}' * (len(lever.place) > 1)}"
     before, after = (
         _brief(None if each is None else as_shown(lever, each)) for each in (read.before, read.after)
@@ -114,20 +131,3 @@ def _loss(row: Acceptance) -> Loss:
     return Loss(
         row=row, label=capital(row.label) + f", {unit}" * bool(unit), unit=unit, cells=(now, without, after)
     )
-
-
-def _curves(before: Beam | str, lens: Lens, frequencies: list[float]) -> list[Curve]:
-    if not frequencies or isinstance(before, str) or isinstance(after := find_beam(lens), str):
-        return []
-    now, trial = (
-        np.array([transfer_of(beam).mtf(each).min(1) for each in frequencies[1:]]) for beam in (before, after)
-    )
-    chosen = np.linspace(0, len(before.lit) - 1, _MOST_CURVES).round().astype(int)
-
-    def curve(values: np.ndarray) -> list[float | None]:
-        return [1.0, *(float(each) if np.isfinite(each) else None for each in values)]
-
-    fields = dict.fromkeys(before.lit[at] for at in chosen)
-    return [
-        Curve(field=field + 1, now=curve(now[:, field]), trial=curve(trial[:, field])) for field in fields
-    ]

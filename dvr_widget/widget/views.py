@@ -112,6 +112,7 @@ class Answer(Record):
 class Precedent(Answer):
     id: str
     seen: str
+    is_alike: bool
     revision: int
     then: str
     now: str
@@ -123,6 +124,7 @@ class Row(Record):
 
     `surfaces` are numbered as on the picture, and are empty if it has no place there. `height` is where it is
     worst, from 0 on the axis to 1 at the rim. Rows with one `kin` may be answered together.
+    `referred_before` is the same finding as it was last referred, on revision `referred_on`.
     """
 
     id: str
@@ -157,6 +159,8 @@ class Row(Record):
     advice: str | None
     levers: list[LeverView]
     precedents: list[Precedent]
+    referred_before: list[str]
+    referred_on: int | None
 
 
 class ReviewView(Record):
@@ -175,16 +179,22 @@ class PromotionView(Record):
 
 
 class Leaves(Record):
-    """What promoting would leave: spaces `under` a floor with no waiver, and all else in `lines`."""
+    """What promoting would leave: spaces `under` a floor with no waiver, and all else in `lines`.
+
+    `losses` are what the repairs have cost together, since the designer's own revision `lost_since`.
+    """
 
     under: list[str]
     lines: list[str]
+    lost_since: int | None
+    losses: list[str]
 
 
 class RecordView(Record):
     """`version` changes with anything on record. `repeatable` are findings with an earlier decision on offer.
 
-    `unraised` are the places of this picture that are under a floor and have no finding.
+    `unraised` are the places of this picture that are under a floor and have no finding. `locked` names
+    the designer's own locks, as numbered on the head.
     """
 
     version: str
@@ -197,6 +207,7 @@ class RecordView(Record):
     n_open: int
     unraised: list[tuple[int, int]]
     repeatable: list[str]
+    locked: list[str]
     waivers: list[str]
     promotion: PromotionView | None
     cautions: list[str]
@@ -204,8 +215,23 @@ class RecordView(Record):
 
 class Curve(Record):
     field: int
-    now: list[float | None]
-    trial: list[float | None]
+    before: list[float | None]
+    after: list[float | None]
+
+
+class Spot(Record):
+    field: int
+    before: Bar
+    after: Bar
+
+
+class Imagery(Record):
+    """Two lenses in one configuration. A curve has the lower of a field's two MTFs at the `frequencies`."""
+
+    spots: list[Spot]
+    curves: list[Curve]
+    frequencies: list[float]
+    frequency_unit: str
 
 
 class Loss(Record):
@@ -216,7 +242,7 @@ class Loss(Record):
 
 
 class TrialView(Record):
-    """A trial of candidate `seq`. A curve has the lower of a field's two MTFs at the `frequencies`.
+    """A trial of candidate `seq`.
 
     `spent` are the losses that a target of the designer's allows, and `gathered` those of several repairs.
     `reached` are the designer's targets that the lens missed and the trial meets.
@@ -240,9 +266,8 @@ class TrialView(Record):
     changes: list[tuple[str, str, str]]
     all_changes: list[tuple[str, str, str]]
     losses: list[Loss]
-    frequencies: list[float]
-    frequency_unit: str
-    curves: list[Curve]
+    cautions: list[str]
+    imagery: Imagery
     n_locks: int
     outlines: list[Outline]
 
@@ -364,7 +389,10 @@ class History(Record):
 
 
 class Compared(Record):
-    """The other candidate's `outlines`, to lay over the one on show."""
+    """The other candidate's `outlines`, to lay over the one on show.
+
+    `losses` are the material ones from `before` to `after`, and `cautions` say what could not be compared.
+    """
 
     seq: int
     other_seq: int
@@ -372,6 +400,9 @@ class Compared(Record):
     after: str
     other: str
     changes: list[tuple[str, str, str]]
+    losses: list[str]
+    cautions: list[str]
+    imagery: Imagery | None
     outlines: list[Outline]
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from dvr_widget.store.design import Design
-from dvr_widget.store.schemas import EnvelopeFacts
+from dvr_widget.store.schemas import EnvelopeFacts, StoredCandidate
+from dvr_widget.workspace.repair_labels import is_repaired
 
 _MOST_ANCESTORS = 50
 
@@ -14,3 +15,12 @@ def ancestors(design: Design, envelope: EnvelopeFacts) -> Iterator[EnvelopeFacts
         if not (envelope.parent_seq and design.has(envelope.parent_seq)):
             return
         yield (envelope := design.candidate(envelope.parent_seq))
+
+
+def unrepaired(design: Design, seq: int) -> StoredCandidate | None:
+    """If repairs made a candidate, return the designer's own lens that they began from."""
+    at: EnvelopeFacts = design.candidate(seq)
+    older = ancestors(design, at)
+    while is_repaired(at.label) and (parent := next(older, None)):
+        at = parent
+    return None if at.seq == seq else design.saved(at.seq)

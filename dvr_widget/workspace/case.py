@@ -12,8 +12,8 @@ from dvr_widget.store import terms
 from dvr_widget.store.candidate_files import add_candidate, find_same
 from dvr_widget.store.design import Design
 from dvr_widget.store.locks import stored_locks
-from dvr_widget.store.schemas import EnvelopeFacts, HeldWaiver, StoredCandidate, StoredEnvelope
-from dvr_widget.workspace.ancestry import ancestors
+from dvr_widget.store.schemas import HeldWaiver, StoredCandidate, StoredEnvelope
+from dvr_widget.workspace.ancestry import unrepaired
 from dvr_widget.workspace.candidates import Candidate, Draft, open_head, prepare
 from dvr_widget.workspace.carrying import reopened
 from dvr_widget.workspace.conversion import convert
@@ -21,7 +21,6 @@ from dvr_widget.workspace.folder import Folder
 from dvr_widget.workspace.following import Follower, Raised, read_raised
 from dvr_widget.workspace.locking import Locking, Names
 from dvr_widget.workspace.places import is_sound
-from dvr_widget.workspace.repair_labels import is_repaired
 from dvr_widget.workspace.results import Envelope
 from dvr_widget.workspace.terms import Terms
 from dvr_widget.workspace.waiving import accepted_for, read_waivers, waivers_on
@@ -31,6 +30,12 @@ def state_of(candidate: Candidate, config: int) -> State:
     return State(candidate.file, candidate.design_audit, config, candidate.terms.targets)
 
 
+def as_it_was(now: State, earlier: StoredCandidate | None) -> State | None:
+    """Put in a lens from before some repairs, which keep every space's number and role."""
+    file = earlier and reopened(earlier)
+    return now.with_file(replace(file, roles=now.file.roles)) if file else None
+
+
 def without_waived(routed: Route, waivers: Sequence[HeldWaiver]) -> tuple[Lever, ...]:
     """A lever takes with it the other places that have its defect, but not one that was accepted as it is."""
     waived = accepted_for(routed.direction, waivers)
@@ -38,14 +43,6 @@ def without_waived(routed: Route, waivers: Sequence[HeldWaiver]) -> tuple[Lever,
         lever.model_copy(update={"also": tuple(each for each in lever.also if each.place not in waived)})
         for lever in routed.levers
     )
-
-
-def _unrepaired(design: Design, head: int) -> StoredCandidate | None:
-    at: EnvelopeFacts = design.candidate(head)
-    older = ancestors(design, at)
-    while is_repaired(at.label) and (parent := next(older, None)):
-        at = parent
-    return None if at.seq == head else design.saved(at.seq)
 
 
 @dataclass(frozen=True)
@@ -67,7 +64,7 @@ class Case:
         waiting = read_raised(design, design.standing("open"))
         waivers = waivers_on(follower, read_waivers(design))
         locking = Locking.read(design, follower.candidate)
-        return cls(follower, waiting, waivers, locking, _unrepaired(design, follower.candidate.envelope.seq))
+        return cls(follower, waiting, waivers, locking, unrepaired(design, follower.candidate.envelope.seq))
 
     def with_locks(self, lock: Names, unlock: Names) -> "Case":
         return replace(self, locking=self.locking.with_asked(lock, unlock))
@@ -77,9 +74,7 @@ class Case:
 
     def origin(self, config: int) -> State | None:
         """Return the `unrepaired` lens under the terms now in force."""
-        if not (file := self.unrepaired and reopened(self.unrepaired)):
-            return None
-        return self.state(config).with_file(replace(file, roles=self.head.file.roles))
+        return as_it_was(self.state(config), self.unrepaired)
 
     @property
     def head(self) -> Candidate:

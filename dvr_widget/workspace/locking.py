@@ -170,6 +170,16 @@ def locks(folder: Folder, design_name: str, lock: Names = None, unlock: Names = 
         return locking.shown
 
 
+def own_locks(design: Design, head: Candidate) -> list[str]:
+    """Name the designer's locks. Finding a zoom's mechanics takes time, so that waits until there is one."""
+    is_any = any(not each.is_lifted for each in stored_locks(design))
+    return (
+        [each.name for each in Locking.read(design, head).in_force if each.source == "designer"]
+        if is_any
+        else []
+    )
+
+
 def renumber_locks(design: Design) -> None:
     """Bring the locks to a head that has just been saved."""
     if stored_locks(design):

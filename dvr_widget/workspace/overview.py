@@ -29,6 +29,7 @@ from dvr_widget.workspace.following import Fate, Follower, Raised, first_raised,
 from dvr_widget.workspace.history import revision_lookup
 from dvr_widget.workspace.lapses import Lapse, lapse_of
 from dvr_widget.workspace.left_behind import revisions_left_behind
+from dvr_widget.workspace.locking import own_locks
 from dvr_widget.workspace.next_round import decisions_at, offer_for
 from dvr_widget.workspace.optivibe.manifest import MANIFEST
 from dvr_widget.workspace.results import Envelope, Promotion
@@ -78,7 +79,7 @@ class Overview:
     `repeatable` are the open findings for which an earlier decision is on offer.
     `firsts` are the design's first findings at each place, which give the places their letters.
     `left_behind` are the revision that this lens was edited from, and the one whose changes it lacks.
-    `lapses` are the findings whose answers no longer hold of this lens.
+    `lapses` are the findings whose answers no longer hold of this lens. `locked` names the designer's locks.
     """
 
     envelope: Envelope
@@ -108,6 +109,7 @@ class Overview:
     downloaded_from: str | None = None
     lapses: dict[str, Lapse] = field(default_factory=dict)
     here: dict[str, Update] = field(default_factory=dict)
+    locked: list[str] = field(default_factory=list)
 
     @property
     def candidate(self) -> Candidate:
@@ -217,9 +219,7 @@ def read_overview(folder: Folder, design_name: str, seq: int, known: Sequence[Fo
             each.finding.finding_id: lapse
             for each in raised
             if each.lens in followed or each.lens == shown.lens
-            if (lapse := lapse_of(shown, each, each.answer, waivers))
-            # On an earlier revision, a repair is not undone but still to come.
-            if head is shown or lapse == "Waiver lapsed"
+            if (lapse := lapse_of(shown, each, waivers, overview.head.revision))
         },
         repeatable=[
             each.finding.finding_id
@@ -268,6 +268,7 @@ def _overview(design: Design, seq: int, known: Sequence[Follower]) -> Overview:
         siblings=set(),
         followers=tuple(followers),
         firsts=first_raised(design),
+        locked=own_locks(design, followers[-1].candidate),
         left_behind=revisions_left_behind(design, envelope),
         downloaded_from=downloaded_from(design) if head.revision == 1 else None,
     )
@@ -284,7 +285,10 @@ def _inherited(design: Design, overview: Overview) -> list[Raised]:
 
 
 def _not_raised_since(shown: Follower, inherited: list[Raised], listed: list[Raised]) -> list[Raised]:
-    """Where a later revision has the same finding, the earlier decision is a precedent of that one."""
+    """Where a later revision has the same finding, the earlier decision is a precedent of that one.
+
+    A waiver is listed all the same, since changing its judgment is the way to withdraw it.
+    """
 
     def matter(raised: Raised) -> object:
         finding = raised.finding
@@ -296,7 +300,11 @@ def _not_raised_since(shown: Follower, inherited: list[Raised], listed: list[Rai
     near = {shown.lens, *(each.lens for each in inherited)}
     by_age = sorted((each for each in (*listed, *inherited) if each.lens in near), key=lambda each: each.key)
     latest = {matter(each): each.lens for each in by_age}
-    return [each for each in inherited if latest[matter(each)] == each.lens]
+    return [
+        each
+        for each in inherited
+        if latest[matter(each)] == each.lens or (each.answer and each.answer.waivers)
+    ]
 
 
 def _follower(design: Design, envelope: Envelope, known: Sequence[Follower]) -> Follower:

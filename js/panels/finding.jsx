@@ -126,6 +126,7 @@ export function FindingPanel() {
       {row.seen.toLowerCase()}
     </>
   );
+  const last = row.precedents.find((each) => each.is_alike);
   if (state.isSkimming) {
     return (
       <Sheet title={title} isHome>
@@ -139,6 +140,11 @@ export function FindingPanel() {
         {row.by}: “{row.note}”{row.has_unchecked_number && <i> No tool measured the number in this note.</i>}
       </p>
       <Measured row={row} />
+      {last && !state.shown.answers[row.id] && (
+        <p class="dvr-quiet dvr-note">
+          Before, on revision {last.revision}: <b>{last.decision.toLowerCase()}</b>. {last.caution}
+        </p>
+      )}
       <Levers row={row} />
       <Detail row={row} />
     </Sheet>

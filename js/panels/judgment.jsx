@@ -1,5 +1,5 @@
 /** Judging the chosen finding. The draft is kept under that finding's id, and goes to no other unasked. */
-/** @import {Judge, Row, Shown} from "../messages.js" */
+/** @import {Judge, Row} from "../messages.js" */
 import { Button, Form, Outcome } from "../controls.jsx";
 import { earlierDraft, nextOpen, openRows } from "../state.js";
 import { useApp, useForm } from "../store.js";
@@ -42,21 +42,6 @@ export const decisionsFor = (row) =>
   );
 
 /**
- * Return the same finding as it was referred on earlier revisions, which would otherwise stay referred for good.
- *
- * @param {Shown} shown
- * @param {Row} row
- */
-const referralsAt = ({ rows, answers }, row) =>
-  rows.filter(
-    (each) =>
-      each.revision < row.revision &&
-      answers[each.id]?.decision === "Referred" &&
-      each.surfaces.length > 0 &&
-      `${each.seen} ${each.surfaces} ${each.config}` === `${row.seen} ${row.surfaces} ${row.config}`,
-  );
-
-/**
  * A change of mind that was left unrecorded stays with its finding, whose row a later review has replaced.
  *
  * @param {{row: Row}} props
@@ -88,7 +73,7 @@ export function Judgment({ row }) {
   if (answer && !form.isEdited) {
     return (
       <div class="dvr-answer">
-        <p class="dvr-reason">
+        <p class="dvr-reason" tabIndex={0}>
           <b>{answer.decision}:</b> {answer.reason}
         </p>
         <div class="dvr-line">
@@ -106,10 +91,9 @@ export function Judgment({ row }) {
   // The others are named when the box is ticked, so a finding that comes later is not swept in.
   const ticked = form.fields.others?.split(" ") ?? [];
   const others = kin.filter((each) => ticked.includes(each.id));
-  const referrals =
-    decision && !["referred", "superseded"].includes(decision.value) ? referralsAt(state.shown, row) : [];
-  const settled = form.fields.settles === "no" ? [] : referrals;
-  const rows = [row, ...others, ...settled];
+  const rows = [row, ...others];
+  // An earlier referral of the same finding would otherwise stay referred for good.
+  const settles = decision && decision.value !== "referred";
   const isMeasured = decision?.value === "declined" && rows.every((each) => each.measurement);
   const standIn = isMeasured ? MEASURED : decision?.value === "superseded" ? MOVED_ON : "";
   const next = nextOpen(
@@ -122,7 +106,10 @@ export function Judgment({ row }) {
   function record() {
     const name = `judge ${row.id}`;
     if (!decision) return dispatch({ type: "say", form: name, said: "Choose a judgment first." });
-    const [ids, reason] = [rows.flatMap((each) => each.ids), form.fields.reason?.trim() || standIn];
+    const [ids, reason] = [
+      rows.flatMap((each) => [...each.ids, ...(settles ? each.referred_before : [])]),
+      form.fields.reason?.trim() || standIn,
+    ];
     form.submit(
       { action: "judge", ids, decision: decision.value, reason },
       { type: "advance", from: row.id },
@@ -175,16 +162,8 @@ export function Judgment({ row }) {
           {named.length > MOST_NAMED && ` and ${named.length - MOST_NAMED} more like it`}
         </label>
       )}
-      {referrals.length > 0 && (
-        <label class="dvr-check">
-          <input
-            type="checkbox"
-            checked={settled.length > 0}
-            onChange={(event) => form.type({ settles: event.currentTarget.checked ? "" : "no" })}
-          />
-          This also settles {referrals.map((each) => each.letter).join(", ")}, referred on revision{" "}
-          {referrals[0].revision}
-        </label>
+      {settles && row.referred_on !== null && (
+        <p class="dvr-quiet">This also settles its referral on revision {row.referred_on}.</p>
       )}
       <Outcome of={`judge ${row.id}`} />
       <div class="dvr-line dvr-end">

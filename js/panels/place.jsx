@@ -40,9 +40,9 @@ export function PlacePanel() {
     dispatch({ type: "point", place: other });
   }
 
-  /** @param {string} lock */
-  async function setLock(lock) {
-    if (await ask("place", { action: "set_lock", name: lock, is_locked: true }))
+  /** @type {(name: string, is_locked: boolean) => Promise<void>} */
+  async function setLock(name, is_locked) {
+    if (await ask("place", { action: "set_lock", name, is_locked }))
       dispatch({ type: "open", panel: "locks" });
   }
 
@@ -112,9 +112,14 @@ export function PlacePanel() {
       ))}
       {isAtHead && (
         <div class="dvr-line">
-          {place.locks.map(({ value, label }) => (
-            <Button onPress={() => setLock(value)}>{label}</Button>
-          ))}
+          {place.locks.map(({ value, label }) => {
+            const isLocked = record.locked.includes(value);
+            return (
+              <Button aria-pressed={isLocked} onPress={() => setLock(value, !isLocked)}>
+                {isLocked ? label.replace("Lock", "Locked: free") : label}
+              </Button>
+            );
+          })}
         </div>
       )}
       {isAtHead && place.roles.length > 0 && (

@@ -1,6 +1,6 @@
 /** Promoting the revision on show, and what stands in the way. The kernel's gate decides. */
 /** @import {Leaves} from "../messages.js" */
-import { Button, count, Form, Letter, List, Outcome, Pending, Sheet } from "../controls.jsx";
+import { Button, count, Form, Letter, List, Outcome, Pending, Sheet, Some } from "../controls.jsx";
 import { openRows } from "../state.js";
 import { useApp, useForm, useResult } from "../store.js";
 import { Downloads } from "./more.jsx";
@@ -29,6 +29,15 @@ function Foreseen({ left }) {
     </>
   );
 }
+
+/** @param {{left?: Leaves}} props */
+const Lost = ({ left }) =>
+  left?.losses[0] && (
+    <>
+      <h4 class="dvr-warn">▲ Lost to the repairs since revision {left.lost_since}</h4>
+      <Some items={left.losses} />
+    </>
+  );
 
 export function PromotePanel() {
   const { state, dispatch } = useApp();
@@ -78,6 +87,7 @@ export function PromotePanel() {
         </p>
       ))}
       {!open.length && !isPromoted && <Foreseen left={left} />}
+      <Lost left={left} />
       {promotion && (
         <>
           <h4>{isPromoted ? "Its copy" : `Revision ${promotion.revision} is the one promoted so far`}</h4>

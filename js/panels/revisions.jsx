@@ -1,6 +1,7 @@
 /** The design's history: every revision and each of its pictures, and comparing two. */
-/** @import {CandidateView} from "../messages.js" */
-import { Button, count, More, Numbers, Outcome, Pending, Sheet } from "../controls.jsx";
+/** @import {CandidateView, Compared} from "../messages.js" */
+import { Images } from "../charts.jsx";
+import { Button, count, List, More, Numbers, Outcome, Pending, Sheet, Some } from "../controls.jsx";
 import { Opener } from "../header.jsx";
 import { useApp, useForm, useResult } from "../store.js";
 
@@ -82,6 +83,28 @@ export function RevisionsPanel() {
   );
 }
 
+/** @param {{found: Compared}} props */
+function Differences({ found }) {
+  const { lens } = useApp().state.shown;
+  const within = lens.configs.length > 1 ? ` in config. ${lens.config}` : "";
+  const [before, after] = [found.before.toLowerCase(), found.after.toLowerCase()];
+  const dashed = found.other === found.before ? "before" : "after";
+  return (
+    <>
+      {found.losses.length > 0 && <h4 class="dvr-warn">▲ Where the image is worse in {after}</h4>}
+      <Some items={found.losses} />
+      <List class="dvr-warn" items={found.cautions} />
+      {found.imagery && (
+        <More title="Spots and MTF">
+          <Images imagery={found.imagery} {...{ within, before, after, dashed }} />
+        </More>
+      )}
+      <Numbers heads={["What changed", found.before, found.after]} rows={found.changes} />
+      <p class="dvr-quiet">The picture lays the two together at their first surface.</p>
+    </>
+  );
+}
+
 export function ComparePanel() {
   const { state } = useApp();
   const found = useResult(
@@ -96,7 +119,7 @@ export function ComparePanel() {
       {!found ? (
         <Pending of="compare" />
       ) : found.changes.length ? (
-        <Numbers heads={["What changed", found.before, found.after]} rows={found.changes} />
+        <Differences found={found} />
       ) : (
         <p>They hold the same lens, under the same limits.</p>
       )}

@@ -1,6 +1,7 @@
 /** The terms that belong to the whole design: its shop and limits, targets, locks and waivers. */
 /** @import {ComponentChildren} from "preact" */
 /** @import {Apply, Setting} from "../messages.js" */
+import { useEffect, useRef } from "preact/hooks";
 import { Button, count, Form, List, Outcome, Pending, Sheet } from "../controls.jsx";
 import { Opener } from "../header.jsx";
 import { useApp, useForm, useResult } from "../store.js";
@@ -32,8 +33,15 @@ function useSettings(action, settings) {
   const form = useForm(action);
   const edited = settings?.filter(({ name, value }) => (form.fields[name] ?? value) !== value) ?? [];
   const fields = Object.fromEntries(edited.map(({ name }) => [name, form.fields[name] ?? ""]));
-  const apply = () =>
-    edited.length && form.submit({ action, fields, for_all_configs: form.fields.all !== "false" });
+  const isQueued = useRef(false);
+  function apply() {
+    // An Enter that comes while the last field is on its way waits its turn.
+    isQueued.current = form.isSending;
+    if (edited.length) form.submit({ action, fields, for_all_configs: form.fields.all !== "false" });
+  }
+  useEffect(() => {
+    if (isQueued.current && !form.isSending) apply();
+  });
   const body = (
     <Form class="dvr-settings" onSend={apply}>
       {settings?.map((setting) => (

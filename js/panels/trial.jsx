@@ -1,33 +1,16 @@
 /** A trial: what it costs first, then what it changes, and the three things that can become of it. */
-/** @import {Loss, SettleTrial, TrialView} from "../messages.js" */
-import { Bars, MtfCurves } from "../charts.jsx";
-import { Button, count, List, More, Numbers, Outcome, Sheet } from "../controls.jsx";
+/** @import {Loss, SettleTrial} from "../messages.js" */
+import { Images } from "../charts.jsx";
+import { Button, count, List, More, Numbers, Outcome, Sheet, Some } from "../controls.jsx";
 import { Opener } from "../header.jsx";
 import { useApp } from "../store.js";
 
-const [MOST_CHANGES, MOST_LOSSES, MOST_COSTS, MOST_PLACES] = [3, 4, 3, 2];
+const [MOST_CHANGES, MOST_LOSSES, MOST_PLACES] = [3, 4, 2];
 
 /** @param {Loss} loss */
 function verdict({ row }) {
   if (row.is_cost) return <b class="dvr-bad">▲ cost</b>;
   return <span class="dvr-quiet">{row.loss > 1 ? "by target" : "allowed"}</span>;
-}
-
-/** @param {{trial: TrialView, within: string}} props */
-function Spots({ trial, within }) {
-  const spots = trial.losses.filter(({ row }) => row.measure === "rms_spot" && row.config === trial.config);
-  const bars = spots
-    .toSorted((a, b) => (a.row.field ?? 0) - (b.row.field ?? 0))
-    .flatMap(({ row, cells, unit }) => [
-      { label: `Field ${row.field}`, value: row.now ?? 0, text: `${cells[0]} ${unit}`, isPale: true },
-      { label: "trial", value: row.with_lever ?? 0, text: `${cells[2]} ${unit}` },
-    ]);
-  return bars.length ? (
-    <>
-      <h4>RMS spot by field{within}, now and in the trial</h4>
-      <Bars bars={bars} />
-    </>
-  ) : null;
 }
 
 /** @param {{lead: string, losses: string[]}} props */
@@ -98,14 +81,12 @@ export function TrialPanel() {
               : `▲ Mended, with ${count(trial.costs.length, "cost")}`}
         </b>
       </p>
-      <List class="dvr-costs" items={faults.slice(0, MOST_COSTS)} />
-      {faults.length > MOST_COSTS && (
-        <More title={`${faults.length - MOST_COSTS} more`}>
-          <List class="dvr-costs" items={faults.slice(MOST_COSTS)} />
-        </More>
-      )}
+      <Some class="dvr-costs" items={faults} />
       <Caution lead="Worse, but within your target" losses={trial.spent} />
       <Caution lead="With the repairs kept before it" losses={trial.gathered} />
+      {trial.cautions.map((each) => (
+        <p class="dvr-warn">▲ {each}</p>
+      ))}
       {trial.reached.length > 0 && (
         <p>It also moves the lens to meet your target: {trial.reached.join("; ")}.</p>
       )}
@@ -150,13 +131,7 @@ export function TrialPanel() {
           <List items={trial.not_met} />
         </More>
       )}
-      {trial.curves.length > 0 && (
-        <>
-          <h4>MTF by field{within}, the lower direction; dashed is the trial</h4>
-          <MtfCurves trial={trial} />
-        </>
-      )}
-      <Spots trial={trial} within={within} />
+      <Images imagery={trial.imagery} within={within} before="now" after="the trial" />
       <p>
         <Opener panel="locks" kind="link">
           What may change ({count(trial.n_locks, "lock")})

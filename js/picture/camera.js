@@ -13,6 +13,8 @@ import { clamp } from "../charts.jsx";
 /** @type {Camera} */
 export const FIT = { panel: 0, zoom: 1, centre: null };
 const MOST_ZOOM = 24;
+// A lens is small if a panel shows it this many times larger than the overview does.
+const SMALL = 2.5;
 // Pixels of the sheet left round the first and the last surface, for the rays and the rims.
 const MARGIN = 24;
 
@@ -69,6 +71,18 @@ export function project(camera, extent, frame) {
     toFrame: (point) => [point[0] * scale + dx, point[1] * scale + dy],
     toSheet: (point) => [(point[0] - dx) / scale, (point[1] - dy) / scale],
   };
+}
+
+/**
+ * A lens that is small beside its back focus opens on the enlarged panel that has all of it but the image.
+ *
+ * @param {PanelView[]} panels
+ * @returns {Camera}
+ */
+export function opening(panels) {
+  const surfaces = panels[0]?.stamps.slice(0, -1).map((stamp) => stamp.surface) ?? [];
+  const panel = closestPanel(panels, surfaces);
+  return panel > 0 && panels[panel].px_per_mm > SMALL * panels[0].px_per_mm ? { ...FIT, panel } : FIT;
 }
 
 /**

@@ -5,7 +5,7 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Button, count } from "../controls.jsx";
 import { Opener } from "../header.jsx";
 import { useApp } from "../store.js";
-import { closestPanel, extentOf, FIT, holds, panned, project, zoomed } from "./camera.js";
+import { closestPanel, extentOf, FIT, holds, opening, panned, project, zoomed } from "./camera.js";
 import { focusOf, ghostOf, Marks, pathOf } from "./marks.jsx";
 import { anchorOf, distance, placesAt, regionsOn } from "./regions.js";
 
@@ -39,7 +39,7 @@ export function Picture() {
   const element = useRef(/** @type {HTMLDivElement | null} */ (null));
   const press = useRef(/** @type {{at: Point, isDrag: boolean} | null} */ (null));
   const [width, height] = useSize(element);
-  const [camera, setCamera] = useState(FIT);
+  const [camera, setCamera] = useState(() => opening(lens.panels));
   const [isClose, setClose] = useState(false);
   const [pointed, setPointed] = useState(/** @type {PlaceView | undefined} */ (undefined));
   const [natural, setNatural] = useState(/** @type {Point} */ ([1, 1]));
@@ -196,7 +196,7 @@ export function Picture() {
             : ghost
               ? `Dashed: ${ghost.name}`
               : camera.panel
-                ? panel.title
+                ? `${panel.title}; Fit shows all`
                 : panel.stamps.length
                   ? "Click glass, air or a number to measure it"
                   : ""}

@@ -217,8 +217,8 @@ def test_a_referral_stays_out_of_a_lever_and_is_settled_by_a_later_answer_at_its
     expect(widget).to_contain_text("Revision 2 of 2")
     run_screen(widget)
     draft(widget, "Declined", "The shop can hold it.")
-    expect(widget.get_by_label("This also settles A, referred on revision 1")).to_be_checked()
-    press(widget, "Record for 2")
+    expect(side(widget)).to_contain_text("This also settles its referral on revision 1.")
+    press(widget, "Record")
     press(widget, "Repeat 1 decision")
     expect(widget).to_contain_text("2 of 2 answered")
 

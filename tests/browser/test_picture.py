@@ -87,3 +87,11 @@ def test_every_piece_of_glass_in_a_mirror_lens_can_be_clicked(notebook):
         if widget.get_by_label("Place", exact=True).input_value() != name:
             press(side(widget), name)
         expect(widget.get_by_label("Place", exact=True)).to_have_value(name)
+
+
+def test_a_lens_that_is_small_beside_its_back_focus_opens_enlarged(notebook):
+    (notebook.folder / "lens.zmx").write_text(zmx(face(200, 4, 1.5), face(None, 397)))
+    widget = notebook.open('dvr.show("lens.zmx")')
+    expect(widget.locator(".dvr-stamp")).to_have_text(["1", "2"])
+    press(widget, "Fit")
+    expect(widget.locator(".dvr-stamp")).to_have_count(3)

@@ -39,6 +39,8 @@ def test_settings_are_read_as_typed_and_say_when_they_are_not_in_force(notebook)
     press(widget, "Raise a finding")
     press(widget, "Lock this element")
     expect(side(widget)).to_contain_text("Yours")
+    press(widget, "Raise a finding")
+    expect(side(widget)).to_contain_text("Locked: free this element")
     widget.get_by_role("button", name="Review", exact=True).click()
     enter(widget, "Intent", "50 mm Sonnar")
     expect(side(widget)).not_to_contain_text("Not saved yet")
@@ -71,3 +73,21 @@ def test_every_candidate_can_be_reached_compared_and_worked_on(notebook):
     expect(widget).to_contain_text("Revision 2 of 64")
     expect(notebook.restart_and_resume()).to_contain_text("Revision 2 of 64")
     assert ws.status("lens").head_seq == 2
+
+
+def test_an_enter_that_comes_while_another_field_is_being_applied_is_not_lost(notebook):
+    widget = notebook.open(SONNAR)
+    press(widget, "Shop:")
+    expect(widget.get_by_label("Air floor", exact=True)).to_be_visible()
+    # No reply can come between the two, since the page is never let go.
+    widget.evaluate("""async (widget) => {
+      for (const [label, value] of [["Air floor", "0.2"], ["Glass floor", "0.7"]]) {
+        const field = widget.querySelector(`[aria-label="${label}"]`);
+        field.value = value;
+        await field.dispatchEvent(new Event("input"));
+        await field.dispatchEvent(new KeyboardEvent("keydown", {key: "Enter", bubbles: true}));
+      }
+    }""")
+    expect(side(widget)).to_contain_text("In force: 0.7 mm, yours")
+    limits = notebook.workspace.status("sonnar").candidates[-1].limits
+    assert (limits.min_air, limits.min_glass) == (0.2, 0.7)

@@ -512,6 +512,9 @@ function receive(state, shown) {
     const isElsewhere = shown.lens.revision !== was.lens.revision;
     const forms = without(state.forms, (name) => isElsewhere && name.startsWith("lever "));
     next = { ...next, outcome: null, forms };
+    const lapsed = isElsewhere && shown.rows.find((row) => shown.answers[row.id]?.has_lapsed);
+    if (lapsed && shown.answers[next.finding ?? ""] && !(`judge ${next.finding}` in forms))
+      next.finding = lapsed.id;
     if (isElsewhere && ["place", "compare"].includes(state.panel)) next.panel = home(next);
   }
   if (shown.trial && shown.trial.number !== was.trial?.number) {
@@ -676,6 +679,7 @@ function a3(t3, e3, n2, u3, a4, i3) {
 }
 
 // js/controls.jsx
+var FEW = 3;
 function Button({ onPress, isOff, kind, type = "button", ...rest }) {
   return /* @__PURE__ */ a3(
     "button",
@@ -761,6 +765,10 @@ function List({ items, class: kind = "" }) {
   if (!items.length) return null;
   return /* @__PURE__ */ a3("ul", { class: `dvr-list ${kind}`, children: items.map((item) => /* @__PURE__ */ a3("li", { children: item })) });
 }
+var Some = ({ items, class: kind }) => /* @__PURE__ */ a3($, { children: [
+  /* @__PURE__ */ a3(List, { class: kind, items: items.slice(0, FEW) }),
+  items.length > FEW && /* @__PURE__ */ a3(More, { title: `${items.length - FEW} more`, children: /* @__PURE__ */ a3(List, { class: kind, items: items.slice(FEW) }) })
+] });
 var Letter = ({ letter, tone, answer }) => /* @__PURE__ */ a3("span", { class: `dvr-letter dvr-${answer && !answer.has_lapsed ? "answered" : tone}`, children: letter });
 var count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 function Reveal() {
@@ -797,8 +805,11 @@ function Header() {
   const nLapsed = rows.filter((row) => state.shown.answers[row.id]?.has_lapsed).length;
   const isPromoted = record.promotion?.revision === lens.revision;
   return /* @__PURE__ */ a3("div", { class: "dvr-header", children: [
-    /* @__PURE__ */ a3("h2", { title: lens.design, children: lens.design }),
-    /* @__PURE__ */ a3("span", { class: "dvr-first-order", title: lens.numbers, children: lens.numbers }),
+    /* @__PURE__ */ a3("div", { class: "dvr-name", title: `${lens.design}
+${lens.numbers}`, children: [
+      /* @__PURE__ */ a3("h2", { children: lens.design }),
+      /* @__PURE__ */ a3("p", { class: "dvr-first-order", children: lens.numbers })
+    ] }),
     /* @__PURE__ */ a3(Opener, { panel: "revisions", kind: "pill", children: [
       "Revision ",
       lens.revision,
@@ -820,7 +831,10 @@ function Header() {
       lens.shop
     ] }),
     /* @__PURE__ */ a3("span", { class: "dvr-count", role: "status", children: [
-      rows.length ? `${rows.length - nOpen} of ${rows.length} answered` : "",
+      rows.length > 0 && /* @__PURE__ */ a3($, { children: [
+        /* @__PURE__ */ a3("span", { children: `${rows.length - nOpen} of ${rows.length}` }),
+        " answered"
+      ] }),
       nLapsed > 0 && /* @__PURE__ */ a3("b", { class: "dvr-warn", children: [
         ", ",
         nLapsed,
@@ -873,7 +887,7 @@ function Notices() {
   const repeatable = record.repeatable.filter((id) => !answers[id]);
   const letters = [...new Set(repeatable.map((id) => rowOf(state.shown, id)?.letter))];
   return /* @__PURE__ */ a3("div", { class: "dvr-notices", children: [
-    state.kernel === "slow" && /* @__PURE__ */ a3(Notice, { children: "Waiting for the kernel, which may be running a cell. Nothing is recorded until it answers." }),
+    state.kernel === "slow" && /* @__PURE__ */ a3(Notice, { children: "Waiting for the kernel, which is working on this or running a cell. Nothing is recorded until it answers." }),
     activity.unreadable && /* @__PURE__ */ a3(Notice, { kind: "dvr-grave", children: [
       "What is shown may be out of date. ",
       activity.unreadable
@@ -991,51 +1005,69 @@ function Bars({ bars, limit }) {
     /* @__PURE__ */ a3("span", { children: bar.text })
   ] })) });
 }
-function MtfCurves({ trial: { curves, frequencies, frequency_unit } }) {
+function MtfCurves({ imagery: { curves, frequencies, frequency_unit }, dashed }) {
   const [left, right, top, bottom, last] = [16, WIDTH - 50, 6, 96, frequencies[frequencies.length - 1]];
   const yOf = (value) => bottom - value * (bottom - top);
   const line = (values) => values.map((value, at) => {
     const x3 = left + frequencies[at] / last * (right - left);
     return value === null ? "" : `${at && values[at - 1] !== null ? "L" : "M"}${x3} ${yOf(value)}`;
   }).join("");
-  const endOf = (curve) => yOf(curve.trial.at(-1) ?? 0);
+  const endOf = (curve) => yOf(curve.after.at(-1) ?? 0);
   const ordered = curves.toSorted((a4, b) => endOf(a4) - endOf(b));
   let above = -2;
-  return /* @__PURE__ */ a3(
-    "svg",
-    {
-      class: "dvr-chart",
-      width: WIDTH,
-      height: "112",
-      role: "img",
-      "aria-label": "MTF now and in the trial, by field",
-      children: [
-        /* @__PURE__ */ a3("path", { class: "dvr-axes", d: `M${left} ${top}V${bottom}H${right}` }),
-        /* @__PURE__ */ a3("text", { y: top + 5, children: "1" }),
-        /* @__PURE__ */ a3("text", { y: bottom, children: "0" }),
-        /* @__PURE__ */ a3("text", { x: right, y: "110", "text-anchor": "end", children: [
-          brief(last),
-          " ",
-          frequency_unit
-        ] }),
-        ordered.map((curve, at) => /* @__PURE__ */ a3("g", { class: `dvr-curve dvr-field-${curves.indexOf(curve)}`, children: [
-          /* @__PURE__ */ a3("path", { d: line(curve.now) }),
-          /* @__PURE__ */ a3("path", { d: line(curve.trial), "stroke-dasharray": "3 3" }),
-          /* @__PURE__ */ a3(
-            "text",
-            {
-              x: right + 5,
-              y: above = clamp(endOf(curve) + 4, above + 12, bottom - 12 * (curves.length - 1 - at)),
-              children: [
-                "Field ",
-                curve.field
-              ]
-            }
-          )
-        ] }))
-      ]
-    }
-  );
+  return /* @__PURE__ */ a3("svg", { class: "dvr-chart", width: WIDTH, height: "112", role: "img", "aria-label": "MTF before and after, by field", children: [
+    /* @__PURE__ */ a3("path", { class: "dvr-axes", d: `M${left} ${top}V${bottom}H${right}` }),
+    /* @__PURE__ */ a3("text", { y: top + 5, children: "1" }),
+    /* @__PURE__ */ a3("text", { y: bottom, children: "0" }),
+    /* @__PURE__ */ a3("text", { x: right, y: "110", "text-anchor": "end", children: [
+      brief(last),
+      " ",
+      frequency_unit
+    ] }),
+    ordered.map((curve, at) => /* @__PURE__ */ a3("g", { class: `dvr-curve dvr-field-${curves.indexOf(curve)}`, children: [
+      /* @__PURE__ */ a3("path", { d: line(dashed === "after" ? curve.before : curve.after) }),
+      /* @__PURE__ */ a3("path", { d: line(curve[dashed]), "stroke-dasharray": "3 3" }),
+      /* @__PURE__ */ a3(
+        "text",
+        {
+          x: right + 5,
+          y: above = clamp(endOf(curve) + 4, above + 12, bottom - 12 * (curves.length - 1 - at)),
+          children: [
+            "Field ",
+            curve.field
+          ]
+        }
+      )
+    ] }))
+  ] });
+}
+function Images({ imagery, within, before, after, dashed = "after" }) {
+  const bars = imagery.spots.flatMap((spot) => [
+    { ...spot.before, isPale: true },
+    { ...spot.after, label: after.replace("the ", "") }
+  ]);
+  return /* @__PURE__ */ a3($, { children: [
+    imagery.curves.length > 0 && /* @__PURE__ */ a3($, { children: [
+      /* @__PURE__ */ a3("h4", { children: [
+        "MTF by field",
+        within,
+        ", the lower direction; dashed is ",
+        { before, after }[dashed]
+      ] }),
+      /* @__PURE__ */ a3(MtfCurves, { imagery, dashed })
+    ] }),
+    bars.length > 0 && /* @__PURE__ */ a3($, { children: [
+      /* @__PURE__ */ a3("h4", { children: [
+        "RMS spot by field",
+        within,
+        ", ",
+        before,
+        " and then ",
+        after
+      ] }),
+      /* @__PURE__ */ a3(Bars, { bars })
+    ] })
+  ] });
 }
 
 // js/panels/judgment.jsx
@@ -1066,9 +1098,6 @@ var MOST_NAMED = 8;
 var decisionsFor = (row) => DECISIONS.filter(
   ({ value }) => value === "superseded" ? row.is_earlier : value !== "accepted" || row.can_be_waived
 );
-var referralsAt = ({ rows, answers }, row) => rows.filter(
-  (each) => each.revision < row.revision && answers[each.id]?.decision === "Referred" && each.surfaces.length > 0 && `${each.seen} ${each.surfaces} ${each.config}` === `${row.seen} ${row.surfaces} ${row.config}`
-);
 function EarlierDraft({ row }) {
   const { state, dispatch } = useApp();
   const earlier = earlierDraft(state, row);
@@ -1093,7 +1122,7 @@ function Judgment({ row }) {
   const answer = state.shown.answers[row.id];
   if (answer && !form.isEdited) {
     return /* @__PURE__ */ a3("div", { class: "dvr-answer", children: [
-      /* @__PURE__ */ a3("p", { class: "dvr-reason", children: [
+      /* @__PURE__ */ a3("p", { class: "dvr-reason", tabIndex: 0, children: [
         /* @__PURE__ */ a3("b", { children: [
           answer.decision,
           ":"
@@ -1112,9 +1141,8 @@ function Judgment({ row }) {
   const kin = answer ? [] : openRows(state.shown).filter((each) => each !== row && isKin(each));
   const ticked = form.fields.others?.split(" ") ?? [];
   const others = kin.filter((each) => ticked.includes(each.id));
-  const referrals = decision && !["referred", "superseded"].includes(decision.value) ? referralsAt(state.shown, row) : [];
-  const settled = form.fields.settles === "no" ? [] : referrals;
-  const rows = [row, ...others, ...settled];
+  const rows = [row, ...others];
+  const settles = decision && decision.value !== "referred";
   const isMeasured = decision?.value === "declined" && rows.every((each) => each.measurement);
   const standIn = isMeasured ? MEASURED : decision?.value === "superseded" ? MOVED_ON : "";
   const next = nextOpen(
@@ -1126,7 +1154,10 @@ function Judgment({ row }) {
   function record() {
     const name = `judge ${row.id}`;
     if (!decision) return dispatch({ type: "say", form: name, said: "Choose a judgment first." });
-    const [ids, reason] = [rows.flatMap((each) => each.ids), form.fields.reason?.trim() || standIn];
+    const [ids, reason] = [
+      rows.flatMap((each) => [...each.ids, ...settles ? each.referred_before : []]),
+      form.fields.reason?.trim() || standIn
+    ];
     form.submit(
       { action: "judge", ids, decision: decision.value, reason },
       { type: "advance", from: row.id }
@@ -1177,20 +1208,10 @@ function Judgment({ row }) {
       named.slice(0, MOST_NAMED).join(", "),
       named.length > MOST_NAMED && ` and ${named.length - MOST_NAMED} more like it`
     ] }),
-    referrals.length > 0 && /* @__PURE__ */ a3("label", { class: "dvr-check", children: [
-      /* @__PURE__ */ a3(
-        "input",
-        {
-          type: "checkbox",
-          checked: settled.length > 0,
-          onChange: (event) => form.type({ settles: event.currentTarget.checked ? "" : "no" })
-        }
-      ),
-      "This also settles ",
-      referrals.map((each) => each.letter).join(", "),
-      ", referred on revision",
-      " ",
-      referrals[0].revision
+    settles && row.referred_on !== null && /* @__PURE__ */ a3("p", { class: "dvr-quiet", children: [
+      "This also settles its referral on revision ",
+      row.referred_on,
+      "."
     ] }),
     /* @__PURE__ */ a3(Outcome, { of: `judge ${row.id}` }),
     /* @__PURE__ */ a3("div", { class: "dvr-line dvr-end", children: [
@@ -1494,6 +1515,7 @@ function FindingPanel() {
     " ",
     row.seen.toLowerCase()
   ] });
+  const last = row.precedents.find((each) => each.is_alike);
   if (state.isSkimming) {
     return /* @__PURE__ */ a3(Sheet, { title, isHome: true, children: /* @__PURE__ */ a3(Headline, { row }) });
   }
@@ -1506,6 +1528,14 @@ function FindingPanel() {
       row.has_unchecked_number && /* @__PURE__ */ a3("i", { children: " No tool measured the number in this note." })
     ] }),
     /* @__PURE__ */ a3(Measured, { row }),
+    last && !state.shown.answers[row.id] && /* @__PURE__ */ a3("p", { class: "dvr-quiet dvr-note", children: [
+      "Before, on revision ",
+      last.revision,
+      ": ",
+      /* @__PURE__ */ a3("b", { children: last.decision.toLowerCase() }),
+      ". ",
+      last.caution
+    ] }),
     /* @__PURE__ */ a3(Levers, { row }),
     /* @__PURE__ */ a3(Detail, { row })
   ] }, row.id);
@@ -1607,8 +1637,8 @@ function PlacePanel() {
     }
     dispatch({ type: "point", place: other });
   }
-  async function setLock(lock) {
-    if (await ask("place", { action: "set_lock", name: lock, is_locked: true }))
+  async function setLock(name2, is_locked) {
+    if (await ask("place", { action: "set_lock", name: name2, is_locked }))
       dispatch({ type: "open", panel: "locks" });
   }
   const foot = /* @__PURE__ */ a3(Form, { class: "dvr-judgment", onSend: raise, children: [
@@ -1666,7 +1696,10 @@ function PlacePanel() {
         (answers[row.id]?.decision ?? "open").toLowerCase()
       ] })
     ] })),
-    isAtHead && /* @__PURE__ */ a3("div", { class: "dvr-line", children: place.locks.map(({ value, label }) => /* @__PURE__ */ a3(Button, { onPress: () => setLock(value), children: label })) }),
+    isAtHead && /* @__PURE__ */ a3("div", { class: "dvr-line", children: place.locks.map(({ value, label }) => {
+      const isLocked = record.locked.includes(value);
+      return /* @__PURE__ */ a3(Button, { "aria-pressed": isLocked, onPress: () => setLock(value, !isLocked), children: isLocked ? label.replace("Lock", "Locked: free") : label });
+    }) }),
     isAtHead && place.roles.length > 0 && /* @__PURE__ */ a3(More, { title: "Correct what it is taken for", children: /* @__PURE__ */ a3("div", { class: "dvr-line", children: place.roles.map(({ value, label }) => /* @__PURE__ */ a3(
       Button,
       {
@@ -1694,6 +1727,13 @@ function Foreseen({ left }) {
     ] })
   ] });
 }
+var Lost = ({ left }) => left?.losses[0] && /* @__PURE__ */ a3($, { children: [
+  /* @__PURE__ */ a3("h4", { class: "dvr-warn", children: [
+    "\u25B2 Lost to the repairs since revision ",
+    left.lost_since
+  ] }),
+  /* @__PURE__ */ a3(Some, { items: left.losses })
+] });
 function PromotePanel() {
   const { state, dispatch } = useApp();
   const { lens, record } = state.shown;
@@ -1740,6 +1780,7 @@ function PromotePanel() {
       ] })
     ] })),
     !open.length && !isPromoted && /* @__PURE__ */ a3(Foreseen, { left }),
+    /* @__PURE__ */ a3(Lost, { left }),
     promotion && /* @__PURE__ */ a3($, { children: [
       /* @__PURE__ */ a3("h4", { children: isPromoted ? "Its copy" : `Revision ${promotion.revision} is the one promoted so far` }),
       /* @__PURE__ */ a3("p", { children: /* @__PURE__ */ a3("code", { children: promotion.path }) }),
@@ -1764,7 +1805,14 @@ function useSettings(action, settings) {
   const form = useForm(action);
   const edited = settings?.filter(({ name, value }) => (form.fields[name] ?? value) !== value) ?? [];
   const fields = Object.fromEntries(edited.map(({ name }) => [name, form.fields[name] ?? ""]));
-  const apply = () => edited.length && form.submit({ action, fields, for_all_configs: form.fields.all !== "false" });
+  const isQueued = _2(false);
+  function apply() {
+    isQueued.current = form.isSending;
+    if (edited.length) form.submit({ action, fields, for_all_configs: form.fields.all !== "false" });
+  }
+  y2(() => {
+    if (isQueued.current && !form.isSending) apply();
+  });
   const body = /* @__PURE__ */ a3(Form, { class: "dvr-settings", onSend: apply, children: settings?.map((setting) => /* @__PURE__ */ a3("label", { class: edited.includes(setting) ? "dvr-edited" : "", children: [
     /* @__PURE__ */ a3("span", { children: setting.label }),
     /* @__PURE__ */ a3(
@@ -2089,6 +2137,23 @@ function RevisionsPanel() {
     found?.has_more && /* @__PURE__ */ a3(Button, { onPress: () => type({ most: String(3 * most) }), children: "Earlier ones" })
   ] });
 }
+function Differences({ found }) {
+  const { lens } = useApp().state.shown;
+  const within = lens.configs.length > 1 ? ` in config. ${lens.config}` : "";
+  const [before, after] = [found.before.toLowerCase(), found.after.toLowerCase()];
+  const dashed = found.other === found.before ? "before" : "after";
+  return /* @__PURE__ */ a3($, { children: [
+    found.losses.length > 0 && /* @__PURE__ */ a3("h4", { class: "dvr-warn", children: [
+      "\u25B2 Where the image is worse in ",
+      after
+    ] }),
+    /* @__PURE__ */ a3(Some, { items: found.losses }),
+    /* @__PURE__ */ a3(List, { class: "dvr-warn", items: found.cautions }),
+    found.imagery && /* @__PURE__ */ a3(More, { title: "Spots and MTF", children: /* @__PURE__ */ a3(Images, { imagery: found.imagery, ...{ within, before, after, dashed } }) }),
+    /* @__PURE__ */ a3(Numbers, { heads: ["What changed", found.before, found.after], rows: found.changes }),
+    /* @__PURE__ */ a3("p", { class: "dvr-quiet", children: "The picture lays the two together at their first surface." })
+  ] });
+}
 function ComparePanel() {
   const { state } = useApp();
   const found = useResult(
@@ -2100,31 +2165,16 @@ function ComparePanel() {
     {
       title: found ? `${found.before} against ${found.after.toLowerCase()}` : "Compare",
       foot: /* @__PURE__ */ a3(Opener, { panel: "revisions", children: "Back to the revisions" }),
-      children: !found ? /* @__PURE__ */ a3(Pending, { of: "compare" }) : found.changes.length ? /* @__PURE__ */ a3(Numbers, { heads: ["What changed", found.before, found.after], rows: found.changes }) : /* @__PURE__ */ a3("p", { children: "They hold the same lens, under the same limits." })
+      children: !found ? /* @__PURE__ */ a3(Pending, { of: "compare" }) : found.changes.length ? /* @__PURE__ */ a3(Differences, { found }) : /* @__PURE__ */ a3("p", { children: "They hold the same lens, under the same limits." })
     }
   );
 }
 
 // js/panels/trial.jsx
-var [MOST_CHANGES, MOST_LOSSES, MOST_COSTS, MOST_PLACES] = [3, 4, 3, 2];
+var [MOST_CHANGES, MOST_LOSSES, MOST_PLACES] = [3, 4, 2];
 function verdict({ row }) {
   if (row.is_cost) return /* @__PURE__ */ a3("b", { class: "dvr-bad", children: "\u25B2 cost" });
   return /* @__PURE__ */ a3("span", { class: "dvr-quiet", children: row.loss > 1 ? "by target" : "allowed" });
-}
-function Spots({ trial, within }) {
-  const spots = trial.losses.filter(({ row }) => row.measure === "rms_spot" && row.config === trial.config);
-  const bars = spots.toSorted((a4, b) => (a4.row.field ?? 0) - (b.row.field ?? 0)).flatMap(({ row, cells, unit }) => [
-    { label: `Field ${row.field}`, value: row.now ?? 0, text: `${cells[0]} ${unit}`, isPale: true },
-    { label: "trial", value: row.with_lever ?? 0, text: `${cells[2]} ${unit}` }
-  ]);
-  return bars.length ? /* @__PURE__ */ a3($, { children: [
-    /* @__PURE__ */ a3("h4", { children: [
-      "RMS spot by field",
-      within,
-      ", now and in the trial"
-    ] }),
-    /* @__PURE__ */ a3(Bars, { bars })
-  ] }) : null;
 }
 var Caution = ({ lead, losses: [first, ...rest] }) => first && /* @__PURE__ */ a3($, { children: [
   /* @__PURE__ */ a3("p", { class: "dvr-warn", children: [
@@ -2176,10 +2226,13 @@ function TrialPanel() {
       ", and has its surface numbers. It is checked again if you keep it."
     ] }),
     /* @__PURE__ */ a3("p", { class: "dvr-headline", children: /* @__PURE__ */ a3("b", { class: isClean ? "dvr-good" : "dvr-bad", children: !trial.is_met ? "\u2715 Not mended" : isClean ? "\u2713 Mended" : `\u25B2 Mended, with ${count(trial.costs.length, "cost")}` }) }),
-    /* @__PURE__ */ a3(List, { class: "dvr-costs", items: faults.slice(0, MOST_COSTS) }),
-    faults.length > MOST_COSTS && /* @__PURE__ */ a3(More, { title: `${faults.length - MOST_COSTS} more`, children: /* @__PURE__ */ a3(List, { class: "dvr-costs", items: faults.slice(MOST_COSTS) }) }),
+    /* @__PURE__ */ a3(Some, { class: "dvr-costs", items: faults }),
     /* @__PURE__ */ a3(Caution, { lead: "Worse, but within your target", losses: trial.spent }),
     /* @__PURE__ */ a3(Caution, { lead: "With the repairs kept before it", losses: trial.gathered }),
+    trial.cautions.map((each) => /* @__PURE__ */ a3("p", { class: "dvr-warn", children: [
+      "\u25B2 ",
+      each
+    ] })),
     trial.reached.length > 0 && /* @__PURE__ */ a3("p", { children: [
       "It also moves the lens to meet your target: ",
       trial.reached.join("; "),
@@ -2223,15 +2276,7 @@ function TrialPanel() {
       )
     ] }),
     trial.is_met && trial.not_met.length > 0 && /* @__PURE__ */ a3(More, { title: `Still not met elsewhere (${trial.not_met.length})`, children: /* @__PURE__ */ a3(List, { items: trial.not_met }) }),
-    trial.curves.length > 0 && /* @__PURE__ */ a3($, { children: [
-      /* @__PURE__ */ a3("h4", { children: [
-        "MTF by field",
-        within,
-        ", the lower direction; dashed is the trial"
-      ] }),
-      /* @__PURE__ */ a3(MtfCurves, { trial })
-    ] }),
-    /* @__PURE__ */ a3(Spots, { trial, within }),
+    /* @__PURE__ */ a3(Images, { imagery: trial.imagery, within, before: "now", after: "the trial" }),
     /* @__PURE__ */ a3("p", { children: /* @__PURE__ */ a3(Opener, { panel: "locks", kind: "link", children: [
       "What may change (",
       count(trial.n_locks, "lock"),
@@ -2243,6 +2288,7 @@ function TrialPanel() {
 // js/picture/camera.js
 var FIT = { panel: 0, zoom: 1, centre: null };
 var MOST_ZOOM = 24;
+var SMALL = 2.5;
 var MARGIN = 24;
 function bounds(points) {
   const [xs, ys] = [points.map((point) => point[0]), points.map((point) => point[1])];
@@ -2276,6 +2322,11 @@ function project(camera, extent, frame) {
     toFrame: (point) => [point[0] * scale + dx, point[1] * scale + dy],
     toSheet: (point) => [(point[0] - dx) / scale, (point[1] - dy) / scale]
   };
+}
+function opening(panels) {
+  const surfaces = panels[0]?.stamps.slice(0, -1).map((stamp2) => stamp2.surface) ?? [];
+  const panel = closestPanel(panels, surfaces);
+  return panel > 0 && panels[panel].px_per_mm > SMALL * panels[0].px_per_mm ? { ...FIT, panel } : FIT;
 }
 function zoomed(camera, view, times, [x3, y3]) {
   const zoom = clamp(camera.zoom * times, 1, MOST_ZOOM);
@@ -2583,7 +2634,7 @@ function Picture() {
     null
   );
   const [width, height] = useSize(element);
-  const [camera, setCamera] = s2(FIT);
+  const [camera, setCamera] = s2(() => opening(lens.panels));
   const [isClose, setClose] = s2(false);
   const [pointed, setPointed] = s2(
     /** @type {PlaceView | undefined} */
@@ -2722,7 +2773,7 @@ function Picture() {
       }
     ),
     /* @__PURE__ */ a3("div", { class: "dvr-tools", children: [
-      /* @__PURE__ */ a3("span", { class: "dvr-pointed", children: pointed ? `${pointed.name}: ${facts?.join(", ")}` : ghost ? `Dashed: ${ghost.name}` : camera.panel ? panel.title : panel.stamps.length ? "Click glass, air or a number to measure it" : "" }),
+      /* @__PURE__ */ a3("span", { class: "dvr-pointed", children: pointed ? `${pointed.name}: ${facts?.join(", ")}` : ghost ? `Dashed: ${ghost.name}` : camera.panel ? `${panel.title}; Fit shows all` : panel.stamps.length ? "Click glass, air or a number to measure it" : "" }),
       lens.cautions.length > 0 && /* @__PURE__ */ a3(Opener, { panel: "about", kind: "link", children: count(lens.cautions.length, "note") }),
       /* @__PURE__ */ a3(
         Button,

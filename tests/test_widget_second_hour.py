@@ -1,0 +1,171 @@
+"""What the widget says once a design has had several reviews, repairs and edits."""
+
+import re
+from pathlib import Path
+
+import pytest
+from lenses import PUBLIC, face, needs_public, plates, zmx
+from screens import done, edited, keep_alone, lever_of, listed, page_one, screen, send
+
+import dvr_widget as dvr
+from dvr_widget.repair.reasons import once_for_all
+
+
+@pytest.fixture
+def tight(ws, write):
+    """One gap of 0.3 mm, under a floor of 0.5 mm."""
+    return dvr.show(write(plates(2)), workspace=ws.folder, reviewer="screen", min_air=0.5)
+
+
+def public(name):
+    return next(PUBLIC.rglob(name))
+
+
+def whole_report(widget):
+    [report] = send(widget, "download", suffix=".html")["files"]
+    return " ".join(re.sub("<[^>]+>", " ", report.decode()).split())
+
+
+def test_a_finding_that_is_raised_again_has_one_row_and_the_reports_letter(tight, write):
+    done(tight, "judge", ids=screen(tight)[0]["ids"], decision="referred", reason="Ask.")
+    edited(tight, write, f"NAME again\n{plates(2)}")
+    [row] = screen(tight)
+    assert (row["letter"], row["referred_on"], row["precedents"][0]["reason"]) == ("A", 1, "Ask.")
+    assert "1 finding open, none referred" in page_one(tight)
+    done(tight, "judge", ids=[*row["ids"], *row["referred_before"]], decision="declined", reason="Fine.")
+    assert "Still referred" not in str(done(tight, "leaves"))
+    assert len(tight._rows) == 1
+
+
+@pytest.mark.parametrize(("first", "then"), [("referred", "declined"), ("accepted", "referred")])
+def test_an_answer_that_still_stands_keeps_a_row_to_change_it_in(tight, write, first, then):
+    done(tight, "judge", ids=screen(tight)[0]["ids"], decision=first, reason="First.")
+    edited(tight, write, f"NAME again\n{plates(2)}")
+    done(tight, "judge", ids=screen(tight)[0]["ids"], decision=then, reason="Then.")
+    assert {tight._answers[row["id"]]["reason"] for row in tight._rows} == {"First.", "Then."}
+
+
+def test_a_referral_whose_place_is_mended_says_so_in_promote(tight, write):
+    done(tight, "judge", ids=screen(tight)[0]["ids"], decision="referred", reason="Ask.")
+    edited(tight, write, plates(2, gap=0.8))
+    assert "Still referred to someone else: A (mended since)." in done(tight, "leaves")["lines"]
+
+
+def test_a_raised_floor_is_told_from_a_lost_repair(tight, write):
+    keep_alone(tight, screen(tight)[0])
+    done(tight, "set_limits", fields={"min_air": "1"}, for_all_configs=False)
+    assert [row["route"] for row in tight._rows] == ["Floor raised"]
+    assert "Floor raised; was acted on" in page_one(tight)
+    edited(tight, write, plates(2, gap=0.4))
+    assert [row["route"] for row in tight._rows] == ["Back again"]
+
+
+def test_a_lost_repair_is_named_on_its_revision_when_that_is_no_longer_in_work(tight, write):
+    first = tight.envelope.seq
+    keep_alone(tight, screen(tight)[0])
+    edited(tight, write, plates(2, gap=0.4))
+    lost = tight.envelope.seq
+    edited(tight, write, plates(2, gap=0.9))
+    done(tight, "show", other=lost)
+    assert "Back again: A" in str(done(tight, "leaves"))
+    done(tight, "promote", reason="It will do.")
+    assert "Back again: A" in whole_report(tight).partition("What the promotion of")[2]
+    # A picture that is drawn late is still of a lens from before the repair.
+    done(tight, "show", other=first)
+    assert "Back again" not in str(done(tight, "leaves")) + page_one(tight)
+
+
+def test_the_list_of_revisions_says_which_lacks_a_repair(tight, write):
+    keep_alone(tight, screen(tight)[0])
+    edited(tight, write, f"NAME from the original\n{plates(2)}")
+    newest = done(tight, "history", most=10)["candidates"][0]
+    assert newest["descent"].endswith("but seems to lack the changes of revision 2")
+
+
+def test_what_repairs_have_cost_together_is_told_in_promote_and_the_report(ws):
+    widget = dvr.show(dvr.sample("zoom"), workspace=ws.folder, reviewer="screen", min_air=3)
+    assert done(widget, "leaves")["losses"] == []
+    row = next(row for row in screen(widget) if row["where"].startswith("Air"))
+    done(widget, "try_lever", **lever_of(row, target="9"))
+    costs = [str(each) for each in widget._tried.acceptance if each.is_cost and each.is_against_now]
+    done(widget, "keep", number=widget._trial["number"])
+    done(widget, "show_config", config=widget._lens["config"] % 3 + 1)
+    left = done(widget, "leaves")
+    assert (left["lost_since"], bool(costs)) == (1, True)
+    assert all(each.partition(", ")[2] in str(left["losses"]) for each in costs)
+    assert "Lost to the repairs since revision 1" in page_one(widget)
+
+
+def test_a_cost_that_is_the_same_in_several_configurations_is_one_cost():
+    lines = ["in configuration 3, a", "in configuration 2, b", "in configuration 1, a", "c"]
+    assert once_for_all(lines) == ["in configurations 1 and 3, a", "in configuration 2, b", "c"]
+
+
+def test_compare_has_the_spots_that_performance_gives(ws, write):
+    def singlet(distance, *header):
+        return zmx(face(50, 4, 1.5), face(None, distance), header=("ENPD 10", *header))
+
+    widget = dvr.show(path := write(singlet(97)), workspace=ws.folder)
+    spots = [dvr.performance(path).fields[0].rms_spot]
+    edited(widget, write, singlet(96.7))
+    spots.append(dvr.performance(path).fields[0].rms_spot)
+    found = done(widget, "compare", other=listed(widget)[-1])
+    spot = found["imagery"]["spots"][0]
+    assert [spot["before"]["value"], spot["after"]["value"]] == pytest.approx(spots, rel=1e-6)
+    assert any("RMS spot of field 1 goes" in each for each in found["losses"])
+
+
+def test_compare_sets_no_field_beside_another(ws, write):
+    text = Path(dvr.sample("sonnar")).read_text()
+    widget = dvr.show(write(text), workspace=ws.folder)
+    edited(widget, write, re.sub(r"(?m)^(YFLN \S+) \S+", r"\1 1.5", text))
+    found = done(widget, "compare", other=listed(widget)[-1])
+    assert (found["imagery"], found["losses"]) == (None, [])
+    assert "their fields differ" in found["cautions"][-1]
+
+
+def test_a_trial_says_why_it_passed_a_typed_target_and_that_the_image_is_out_of_focus(tight):
+    [row] = screen(tight)
+    done(tight, "try_lever", **lever_of(row, target="0.4"))
+    blurred, passed = tight._trial["cautions"]
+    assert "out of focus" in blurred
+    assert "keeps to the floor of 0.5 mm" in passed
+    done(tight, "try_lever", **lever_of(row, target="0.6"))
+    assert tight._trial["cautions"] == [blurred]
+
+
+def test_a_trial_of_a_fixed_place_stays_in_the_configuration_on_show(ws):
+    widget = dvr.show(dvr.sample("zoom"), workspace=ws.folder, reviewer="screen", min_air=3)
+    row = next(row for row in screen(widget) if row["where"].startswith("Air") and row["config"] is None)
+    for config in (2, 3):
+        done(widget, "show_config", config=config)
+        done(widget, "try_lever", **lever_of(row))
+        assert (widget._lens["config"], widget._trial["config"]) == (config, config)
+
+
+def test_a_corrected_intent_leaves_no_lever(ws, sonnar):
+    widget = ws.show("sonnar", reviewer="screen")
+    before = next(row for row in screen(widget, "85 mm") if row["where"] == "Whole lens")
+    done(widget, "set_intent", intent="50 mm")
+    after = next(row for row in widget._rows if row["id"] == before["id"])
+    assert (before["route"], bool(before["levers"])) == ("Against intent", True)
+    assert (after["route"], after["levers"]) == ("Now as intended", [])
+
+
+def test_a_place_knows_that_it_is_locked(tight):
+    name = tight._lens["places"][0]["locks"][0]["value"]
+    for is_locked in (True, False):
+        done(tight, "set_lock", name=name, is_locked=is_locked)
+        assert tight._record["locked"] == [name] * is_locked
+
+
+def test_the_distance_behind_a_cover_glass_is_not_called_the_back_focus(ws, write):
+    lens = zmx(face(50, 4, 1.5), face(None, 95), face(None, 1.5, 1.5), face(None, 1.25))
+    assert "image 1.25 mm behind window" in dvr.show(write(lens), workspace=ws.folder)._lens["numbers"]
+
+
+@needs_public
+def test_a_steeper_face_that_is_not_raised_is_explained(ws):
+    widget = dvr.show(public("2031792b.zmx"), workspace=ws.folder, reviewer="screen")
+    row = next(row for row in screen(widget) if row["where"] == "Surface 9")
+    assert "does not raise surface 1 (68.0°)" in row["advice"]
