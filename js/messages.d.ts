@@ -257,6 +257,7 @@ export interface TrialView {
   ids: string[];
   title: string;
   is_met: boolean;
+  is_redesign: boolean;
   moved: string;
   remade: string;
   costs: string[];

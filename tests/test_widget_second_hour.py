@@ -169,3 +169,46 @@ def test_a_steeper_face_that_is_not_raised_is_explained(ws):
     widget = dvr.show(public("2031792b.zmx"), workspace=ws.folder, reviewer="screen")
     row = next(row for row in screen(widget) if row["where"] == "Surface 9")
     assert "does not raise surface 1 (68.0°)" in row["advice"]
+
+
+def stopped_down(stop, gap=5.0, header=("FNUM 4 0",)):
+    """A stop of this radius, this far before a weak lens of 200 mm."""
+    return zmx(
+        face(None, gap, None, stop), face(100, 4, 1.5, 30.0), face(None, 197.3, None, 30.0), header=header
+    )
+
+
+def test_a_speed_counts_only_if_its_light_gets_through(ws, write):
+    # A stop 25 mm across, before a lens of 200 mm, passes f/8.
+    widget = dvr.show(write(stopped_down(12.5)), workspace=ws.folder)
+    assert float(re.search(r"cut to f/([\d.]+)", widget._lens["numbers"])[1]) == pytest.approx(8, rel=0.02)
+    done(widget, "set_targets", fields={"f_number": "5.6"}, for_all_configs=True)
+    assert ", not met" in str(done(widget, "targets"))
+    for said in (str(done(widget, "leaves")), page_one(widget)):
+        assert "Target not met: f-number" in said
+        assert "slower than its file states" in said
+    edited(widget, write, stopped_down(25.0))
+    assert "cut to" not in widget._lens["numbers"]
+    assert "not met" not in str(done(widget, "leaves"))
+
+
+@needs_public
+def test_a_zoom_saved_with_one_f_number_shows_the_speed_of_its_long_end(ws):
+    widget = dvr.show(public("Tamron AF 28-200mm F3.8-5.6 Aspherical 71D.zmx"), workspace=ws.folder, config=3)
+    assert float(re.search(r"cut to f/([\d.]+)", widget._lens["numbers"])[1]) == pytest.approx(5.6, rel=0.02)
+
+
+@pytest.mark.parametrize(("gap", "said"), [(-1.0, "is 0.216 mm inside the glass at surface 2"), (-0.7, None)])
+def test_an_iris_inside_the_glass_is_named_but_not_a_vertex_that_reaches_through_it(ws, write, gap, said):
+    # The sag of a 100 mm radius is 0.784 mm at a height of 12.5 mm.
+    widget = dvr.show(write(stopped_down(12.5, gap, ("ENPD 25",))), workspace=ws.folder)
+    for shown in (str(widget._record["cautions"]), str(done(widget, "leaves")), page_one(widget)):
+        assert said in shown if said else "no iris fits" not in shown
+
+
+def test_a_dummy_in_front_moves_no_outline(ws, write):
+    faces = [face(50, 4, 1.5), face(None, 97)]
+    widget = dvr.show(write(zmx(*faces)), workspace=ws.folder)
+    edited(widget, write, zmx(face(None, 5), *faces))
+    glass = done(widget, "compare", other=listed(widget)[-1])["outlines"][0]
+    assert (min(z for z, _ in glass), max(z for z, _ in glass)) == pytest.approx((5, 9), abs=1e-3)

@@ -11,6 +11,7 @@ from dvr_widget.checks import units
 from dvr_widget.checks.clearance import Audit
 from dvr_widget.checks.first_order import has_nominal_f_number
 from dvr_widget.checks.image_quality import has_no_focus
+from dvr_widget.checks.iris import as_delivered, f_number_passed
 from dvr_widget.checks.limits import Limits, Medium
 from dvr_widget.checks.spaces import PINCH_WORDS, Space
 from dvr_widget.checks.targets import written
@@ -54,6 +55,7 @@ class Facts:
             for name, unit, value in (
                 ("Focal length", units.LENGTH, first.efl),
                 ("Aperture", units.F_NUMBER, None if is_nominal else first.f_number),
+                ("Cut by apertures to", units.F_NUMBER, f_number_passed(audit)),
                 ("Working aperture", units.F_NUMBER, real.working_f_number if is_nominal else None),
                 (*_FIELDS.get(first.field_kind, ("Image height", units.LENGTH)), first.field),
                 ("Magnification", units.RATIO, first.magnification),
@@ -105,7 +107,7 @@ class Facts:
         found: dict[Row, list[tuple[float, int, str]]] = defaultdict(list)
         for audit, targets in zip(state.audits, state.targets, strict=True):
             for target in targets:
-                miss, value = target.miss(audit.performance), target.found(audit.performance)
+                miss, value = as_delivered(target, audit)
                 past = (value or 0.0) - target.value
                 worst = {"<=": past, ">=": -past, "=": abs(past)}[target.sign]
                 name = str(target).replace(f" {target.sign} ", f" {_SIGNS[target.sign]} ", 1)

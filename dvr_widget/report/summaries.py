@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dvr_widget.base.wording import count, mm, numbered, span
 from dvr_widget.checks.clearance import Audit, Violation
 from dvr_widget.checks.image_quality import out_of_focus
+from dvr_widget.checks.iris import beam_is_cut, iris_in_glass
 from dvr_widget.checks.limits import ROUNDING, Limits, Medium, edge_floor
 from dvr_widget.checks.shoulders import overlaps
 from dvr_widget.findings.classes import CLASSES
@@ -202,9 +203,9 @@ def _thin_rims(audits: Sequence[Audit]) -> list[str]:
 
 
 def misfits(audits: Sequence[Audit]) -> list[str]:
-    """Name what is amiss though it breaks no limit: an overlap, a thin rim, or an image out of focus."""
+    """Name what is amiss though it breaks no limit: glass in the way, a thin rim, a cut beam, or no focus."""
     blurred = [(each.lens, text) for each in audits for text in out_of_focus(each.beam)]
-    said = [*overlaps(audits).values(), *_thin_rims(audits)]
+    said = [*iris_in_glass(audits), *overlaps(audits).values(), *_thin_rims(audits), *beam_is_cut(audits)]
     if blurred and blurred[0][0].n_configs > 1:
         lens, text = blurred[0]
         others = [each.config for each, _ in blurred[1:]]

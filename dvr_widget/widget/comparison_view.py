@@ -8,7 +8,8 @@ from dvr_widget.checks.change import Change
 from dvr_widget.checks.clearance import Audit
 from dvr_widget.checks.first_order import has_nominal_f_number
 from dvr_widget.checks.image_quality import out_of_focus
-from dvr_widget.figure.layout import outline_lens
+from dvr_widget.figure.layout import Outline, outline_lens
+from dvr_widget.lens.model import Lens
 from dvr_widget.repair.reasons import once_for_all
 from dvr_widget.store.schemas import EnvelopeFacts
 from dvr_widget.widget.imagery import imagery_of
@@ -46,8 +47,20 @@ def comparison_view(shown: Candidate, other: Candidate) -> Compared:
         losses=list(map(capital, once_for_all(map(str, sorted(costs, key=lambda each: -each.loss))))),
         cautions=cautions + [unlike] * bool(pair and not rows),
         imagery=imagery_of(rows, pair[0].beam, pair[1].beam) if rows else None,
-        outlines=outline_lens(other.design_audit[config].lens if is_at_same else other.audit.lens),
+        outlines=_laid_on(
+            shown.audit.lens, other.design_audit[config].lens if is_at_same else other.audit.lens
+        ),
     )
+
+
+def _laid_on(shown: Lens, other: Lens) -> list[Outline]:
+    """A dummy that was put in front has moved no glass, so the two share their first face."""
+    own, its = (
+        sum(each.thickness for each in lens.surfaces[1 : next(iter(lens.faces), 1)])
+        for lens in (shown, other)
+    )
+    shift = 0.0 if shown.is_tilted or other.is_tilted else own - its
+    return [[(z + shift, height) for z, height in outline] for outline in outline_lens(other)]
 
 
 def _name(envelope: EnvelopeFacts) -> str:

@@ -8,6 +8,7 @@ from dvr_widget.base.wording import mm, span
 from dvr_widget.checks.clearance import Audit
 from dvr_widget.checks.first_order import has_nominal_f_number
 from dvr_widget.checks.image_quality import out_of_focus
+from dvr_widget.checks.iris import f_number_passed
 from dvr_widget.checks.limits import Limits
 from dvr_widget.checks.shop_rules import radius_of
 from dvr_widget.checks.shoulders import shoulders
@@ -82,6 +83,8 @@ def _to_the_image(audit: Audit, back_focus: float) -> str:
 
 
 def _aperture(audit: Audit) -> str | None:
+    if passed := f_number_passed(audit):
+        return f"cut to f/{passed:.3g}"
     if has_nominal_f_number(audit.lens):
         working = audit.performance.working_f_number
         return f"working f/{working:.3g}" if working else None

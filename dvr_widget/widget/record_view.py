@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dvr_widget.base.wording import count, numbered, span
 from dvr_widget.checks.clearance import Audit
 from dvr_widget.checks.image_quality import has_no_focus, out_of_focus
+from dvr_widget.checks.iris import iris_in_glass
 from dvr_widget.checks.shoulders import overlaps
 from dvr_widget.repair.reasons import first_of
 from dvr_widget.report import summaries, words
@@ -72,6 +73,7 @@ def record_view(overview: Overview, version: object, rows: Sequence[Row]) -> Rec
         cautions=[
             *_split_from(overview.downloaded_from),
             *_left_behind(overview),
+            *iris_in_glass(overview.candidate.design_audit.audits),
             *_glaring(audit),
             *(_unseen(overview.candidate, raised) if rows else ()),
             *(plain(each, overview.revision_of) for each in overview.cautions),

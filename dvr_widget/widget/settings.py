@@ -7,6 +7,7 @@ from dvr_widget.base.errors import DvrError
 from dvr_widget.base.wording import count, mm, numbered
 from dvr_widget.checks.first_order import has_nominal_f_number
 from dvr_widget.checks.image_quality import out_of_focus
+from dvr_widget.checks.iris import as_delivered, beam_is_cut, f_number_passed
 from dvr_widget.checks.limits import Limits, Medium
 from dvr_widget.checks.shop_advice import advise
 from dvr_widget.checks.targets import MTF_FREQUENCY, STATED, delivered, written
@@ -135,8 +136,9 @@ def _delivered(quantity: str, state: State) -> str:
     found = []
     for audit, every in zip(state.audits, state.targets, strict=True):
         targets = [each for each in every if each.quantity == quantity]
-        misses = [each.miss(audit.performance) for each in targets]
-        now = written(quantity, delivered(quantity, audit.performance, targets))
+        misses = [as_delivered(each, audit)[0] for each in targets]
+        passed = f_number_passed(audit) if quantity == "f_number" else None
+        now = written(quantity, passed or delivered(quantity, audit.performance, targets))
         miss = max((inf if each is None else each for each in misses), default=-1.0)
         found.append((miss, audit.lens.config, now))
     miss, config, now = max(found, key=lambda each: each[0])
@@ -162,7 +164,9 @@ def targets_view(candidate: Candidate) -> Targets:
         if quantity == "back_focus":
             last = [f"It is measured from surface {each}." for each in state.audit.lens.faces[-1:]]
             source = " ".join([source, *last, *out_of_focus(state.audit.beam)])
-        if quantity == "f_number" and has_nominal_f_number(state.audit.lens):
+        if quantity == "f_number" and (cut := beam_is_cut(candidate.design_audit.audits)):
+            source += f" {cut[0]}"
+        elif quantity == "f_number" and has_nominal_f_number(state.audit.lens):
             working = written("working_f_number", state.performance.working_f_number)
             source += f" That is for an object at infinity; its working f-number is {working}."
         label = capital(measure.words) + _SIGNS[measure.sign]

@@ -28,7 +28,7 @@ def trial_view(
 ) -> TrialView:
     lever, others = trial.levers[0], len(trial.levers) - 1
     now, tried = head.design_audit[config], replace(head.file, data=trial.zmx).lens(config)
-    outlines = outline_lens(now.lens)
+    outlines, is_far = outline_lens(now.lens), trial.scope == "least" and is_redesign(trial.changes, tried)
     # What must be made anew comes first, and then what moves most.
     changes = sorted(
         trial.changes, key=lambda each: (not each.remade, 0.0 if each.remade else -abs(shift_of(each)))
@@ -44,8 +44,8 @@ def trial_view(
         + (f" and {others} more" if others else ""),
         is_met=trial.is_fixed,
         moved=plain(trial.variables, revision_of),
-        remade=_remade(trial, head.envelope.n_configs)
-        + FAR_FROM_LEAST * (trial.scope == "least" and is_redesign(trial.changes, tried)),
+        is_redesign=is_far,
+        remade=_remade(trial, head.envelope.n_configs) + FAR_FROM_LEAST * is_far,
         costs=[capital(plain(each)) for each in once_for_all(trial.costs)],
         spent=[str(each) for each in within_targets(trial.acceptance)],
         reached=list(map(plain, trial.reached)),

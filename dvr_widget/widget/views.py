@@ -255,6 +255,7 @@ class TrialView(Record):
     ids: list[str]
     title: str
     is_met: bool
+    is_redesign: bool
     moved: str
     remade: str
     costs: list[str]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dvr_widget.base.inputs import checked_text, plain
+from dvr_widget.checks.iris import as_delivered
 from dvr_widget.checks.targets import written
 from dvr_widget.repair.state import State
 from dvr_widget.store.best import settle_best
@@ -102,8 +103,8 @@ def _missed_targets(candidate: Candidate) -> Iterator[MissedTarget]:
     )
     for audit, targets in zip(state.audits, state.targets, strict=True):
         for target in targets:
-            if target.miss(audit.performance) != 0:
-                found = target.found(audit.performance)
+            miss, found = as_delivered(target, audit)
+            if miss != 0:
                 yield MissedTarget(
                     config=audit.lens.config,
                     quantity=target.quantity,

@@ -157,7 +157,8 @@ export function Levers({ row }) {
       <Outcome of={name} />
       {lever.operand.startsWith("ETGT") && (
         <p class="dvr-quiet">
-          OpticStudio reads this edge with each face at its own rim, so the target can differ from the floor.
+          A lever reads an edge as OpticStudio does, with each face at its own rim. So its numbers can differ
+          from the table’s and from the floor.
         </p>
       )}
       {lever.why_not && <p class="dvr-quiet">{lever.why_not}</p>}

@@ -7,11 +7,20 @@ import { Downloads } from "./more.jsx";
 
 /** @param {{left?: Leaves}} props */
 function Foreseen({ left }) {
+  const { rows, answers } = useApp().state.shown;
+  const nLapsed = rows.filter((row) => answers[row.id]?.has_lapsed).length;
   return (
     <>
       <p>
-        Every finding has been answered. Promoting marks this revision as the design’s best, and copies its
-        lens file and its picture to the top of the workspace.
+        {nLapsed ? (
+          <b class="dvr-warn">
+            ▲ {count(nLapsed, "answer")} no longer {nLapsed > 1 ? "hold" : "holds"}.
+          </b>
+        ) : (
+          "Every finding has been answered."
+        )}{" "}
+        Promoting marks this revision as the design’s best, and copies its lens file and its picture to the
+        top of the workspace.
       </p>
       {!left && <Pending of="leaves" />}
       {left && left.under.length > 0 && (

@@ -95,7 +95,15 @@ export function ReviewPanel() {
       {review ? (
         <>
           <p>
-            <b>{review.title}.</b> {review.reason}
+            {record.unraised.length > 0 && !review.has_findings ? (
+              <>
+                <b>Review it again.</b> The last review raised nothing, but a floor is now broken.
+              </>
+            ) : (
+              <>
+                <b>{review.title}.</b> {review.reason}
+              </>
+            )}
           </p>
           <p class="dvr-quiet">{review.by}</p>
           {review.rate && (

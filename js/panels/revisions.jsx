@@ -100,7 +100,7 @@ function Differences({ found }) {
         </More>
       )}
       <Numbers heads={["What changed", found.before, found.after]} rows={found.changes} />
-      <p class="dvr-quiet">The picture lays the two together at their first surface.</p>
+      <p class="dvr-quiet">The picture lays the two together at their first face.</p>
     </>
   );
 }

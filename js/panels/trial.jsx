@@ -1,5 +1,5 @@
 /** A trial: what it costs first, then what it changes, and the three things that can become of it. */
-/** @import {Loss, SettleTrial} from "../messages.js" */
+/** @import {Loss, SettleTrial, TrialView} from "../messages.js" */
 import { Images } from "../charts.jsx";
 import { Button, count, List, More, Numbers, Outcome, Sheet, Some } from "../controls.jsx";
 import { Opener } from "../header.jsx";
@@ -27,6 +27,14 @@ const Caution = ({ lead, losses: [first, ...rest] }) =>
       )}
     </>
   );
+
+/** @param {{trial: TrialView}} props */
+function Headline({ trial }) {
+  if (!trial.is_met) return <b class="dvr-bad">✕ Not mended</b>;
+  if (trial.costs.length) return <b class="dvr-bad">▲ Mended, with {count(trial.costs.length, "cost")}</b>;
+  if (trial.is_redesign) return <b class="dvr-warn">▲ Mended, by a redesign</b>;
+  return <b class="dvr-good">✓ Mended</b>;
+}
 
 export function TrialPanel() {
   const { state, ask } = useApp();
@@ -73,13 +81,7 @@ export function TrialPanel() {
         </p>
       )}
       <p class="dvr-headline">
-        <b class={isClean ? "dvr-good" : "dvr-bad"}>
-          {!trial.is_met
-            ? "✕ Not mended"
-            : isClean
-              ? "✓ Mended"
-              : `▲ Mended, with ${count(trial.costs.length, "cost")}`}
-        </b>
+        <Headline trial={trial} />
       </p>
       <Some class="dvr-costs" items={faults} />
       <Caution lead="Worse, but within your target" losses={trial.spent} />

@@ -1358,7 +1358,7 @@ function Levers({ row }) {
     fields.exports && !isUnseen && /* @__PURE__ */ a3("div", { class: "dvr-line", children: EXPORTS.map(({ format, label }) => /* @__PURE__ */ a3(Button, { onPress: () => take(format), children: label })) }),
     (plan || fields.exports) && /* @__PURE__ */ a3(Reveal, {}, `${Boolean(plan)} ${fields.exports}`),
     /* @__PURE__ */ a3(Outcome, { of: name }),
-    lever.operand.startsWith("ETGT") && /* @__PURE__ */ a3("p", { class: "dvr-quiet", children: "OpticStudio reads this edge with each face at its own rim, so the target can differ from the floor." }),
+    lever.operand.startsWith("ETGT") && /* @__PURE__ */ a3("p", { class: "dvr-quiet", children: "A lever reads an edge as OpticStudio does, with each face at its own rim. So its numbers can differ from the table\u2019s and from the floor." }),
     lever.why_not && /* @__PURE__ */ a3("p", { class: "dvr-quiet", children: lever.why_not }),
     row.advice && /* @__PURE__ */ a3("p", { children: row.advice }),
     /* @__PURE__ */ a3(
@@ -1714,8 +1714,20 @@ function PlacePanel() {
 
 // js/panels/promote.jsx
 function Foreseen({ left }) {
+  const { rows, answers } = useApp().state.shown;
+  const nLapsed = rows.filter((row) => answers[row.id]?.has_lapsed).length;
   return /* @__PURE__ */ a3($, { children: [
-    /* @__PURE__ */ a3("p", { children: "Every finding has been answered. Promoting marks this revision as the design\u2019s best, and copies its lens file and its picture to the top of the workspace." }),
+    /* @__PURE__ */ a3("p", { children: [
+      nLapsed ? /* @__PURE__ */ a3("b", { class: "dvr-warn", children: [
+        "\u25B2 ",
+        count(nLapsed, "answer"),
+        " no longer ",
+        nLapsed > 1 ? "hold" : "holds",
+        "."
+      ] }) : "Every finding has been answered.",
+      " ",
+      "Promoting marks this revision as the design\u2019s best, and copies its lens file and its picture to the top of the workspace."
+    ] }),
     !left && /* @__PURE__ */ a3(Pending, { of: "leaves" }),
     left && left.under.length > 0 && /* @__PURE__ */ a3($, { children: [
       /* @__PURE__ */ a3("h4", { class: "dvr-warn", children: "\u25B2 Under a floor, so promoting needs your reason" }),
@@ -2050,14 +2062,17 @@ function ReviewPanel() {
   return /* @__PURE__ */ a3(Sheet, { title: asksForShop ? "First, who will make it?" : "Review", foot, isHome: !state.finding, children: [
     asksForShop && /* @__PURE__ */ a3(ShopChoice, {}),
     review ? /* @__PURE__ */ a3($, { children: [
-      /* @__PURE__ */ a3("p", { children: [
+      /* @__PURE__ */ a3("p", { children: record.unraised.length > 0 && !review.has_findings ? /* @__PURE__ */ a3($, { children: [
+        /* @__PURE__ */ a3("b", { children: "Review it again." }),
+        " The last review raised nothing, but a floor is now broken."
+      ] }) : /* @__PURE__ */ a3($, { children: [
         /* @__PURE__ */ a3("b", { children: [
           review.title,
           "."
         ] }),
         " ",
         review.reason
-      ] }),
+      ] }) }),
       /* @__PURE__ */ a3("p", { class: "dvr-quiet", children: review.by }),
       review.rate && /* @__PURE__ */ a3(More, { title: "How much does it miss?", children: /* @__PURE__ */ a3("p", { class: "dvr-quiet", children: review.rate }) })
     ] }) : !asksForShop && /* @__PURE__ */ a3("p", { children: [
@@ -2151,7 +2166,7 @@ function Differences({ found }) {
     /* @__PURE__ */ a3(List, { class: "dvr-warn", items: found.cautions }),
     found.imagery && /* @__PURE__ */ a3(More, { title: "Spots and MTF", children: /* @__PURE__ */ a3(Images, { imagery: found.imagery, ...{ within, before, after, dashed } }) }),
     /* @__PURE__ */ a3(Numbers, { heads: ["What changed", found.before, found.after], rows: found.changes }),
-    /* @__PURE__ */ a3("p", { class: "dvr-quiet", children: "The picture lays the two together at their first surface." })
+    /* @__PURE__ */ a3("p", { class: "dvr-quiet", children: "The picture lays the two together at their first face." })
   ] });
 }
 function ComparePanel() {
@@ -2186,6 +2201,15 @@ var Caution = ({ lead, losses: [first, ...rest] }) => first && /* @__PURE__ */ a
   ] }),
   rest.length > 0 && /* @__PURE__ */ a3(More, { title: `${rest.length} more like it`, children: /* @__PURE__ */ a3(List, { items: rest }) })
 ] });
+function Headline2({ trial }) {
+  if (!trial.is_met) return /* @__PURE__ */ a3("b", { class: "dvr-bad", children: "\u2715 Not mended" });
+  if (trial.costs.length) return /* @__PURE__ */ a3("b", { class: "dvr-bad", children: [
+    "\u25B2 Mended, with ",
+    count(trial.costs.length, "cost")
+  ] });
+  if (trial.is_redesign) return /* @__PURE__ */ a3("b", { class: "dvr-warn", children: "\u25B2 Mended, by a redesign" });
+  return /* @__PURE__ */ a3("b", { class: "dvr-good", children: "\u2713 Mended" });
+}
 function TrialPanel() {
   const { state, ask } = useApp();
   const { trial, lens } = state.shown;
@@ -2225,7 +2249,7 @@ function TrialPanel() {
       trial.revision,
       ", and has its surface numbers. It is checked again if you keep it."
     ] }),
-    /* @__PURE__ */ a3("p", { class: "dvr-headline", children: /* @__PURE__ */ a3("b", { class: isClean ? "dvr-good" : "dvr-bad", children: !trial.is_met ? "\u2715 Not mended" : isClean ? "\u2713 Mended" : `\u25B2 Mended, with ${count(trial.costs.length, "cost")}` }) }),
+    /* @__PURE__ */ a3("p", { class: "dvr-headline", children: /* @__PURE__ */ a3(Headline2, { trial }) }),
     /* @__PURE__ */ a3(Some, { class: "dvr-costs", items: faults }),
     /* @__PURE__ */ a3(Caution, { lead: "Worse, but within your target", losses: trial.spent }),
     /* @__PURE__ */ a3(Caution, { lead: "With the repairs kept before it", losses: trial.gathered }),
