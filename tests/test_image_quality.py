@@ -262,7 +262,7 @@ def test_an_image_surface_that_is_no_focus_is_named(defocus, words):
 
 
 def test_plain_defocus_is_measured_and_named():
-    assert "best focus is 3.00" in measured(perfect(3)).flags[0]
+    assert "best focus is 3 mm before" in measured(perfect(3)).flags[0]
     assert not any("focus" in flag for flag in measured(perfect(0.1)).flags)
 
 

@@ -294,4 +294,4 @@ def test_an_earlier_revision_that_is_out_of_focus_is_said_to_be(ws, write, repor
         lens = zmx(face(None, 4, 1.5), face(-25, distance, None, 10.0, "CONI -2.25"), header=("ENPD 6",))
         ws.save_candidate(write(lens), "d")
     later, _, earlier = report().partition('<section id="revision-1">')
-    assert ("best focus" in later, "the best focus is 1.50" in earlier) == (False, True)
+    assert ("best focus" in later, "the best focus is 1.5 mm" in earlier) == (False, True)

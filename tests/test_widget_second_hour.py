@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from lenses import PUBLIC, face, needs_public, plates, zmx
+from lenses import PUBLIC, face, fields, needs_public, plates, zmx
 from screens import done, edited, keep_alone, lever_of, listed, page_one, screen, send
 
 import dvr_widget as dvr
@@ -82,8 +82,10 @@ def test_the_list_of_revisions_says_which_lacks_a_repair(tight, write):
     assert newest["descent"].endswith("but seems to lack the changes of revision 2")
 
 
-def test_what_repairs_have_cost_together_is_told_in_promote_and_the_report(ws):
-    widget = dvr.show(dvr.sample("zoom"), workspace=ws.folder, reviewer="screen", min_air=3)
+def test_what_repairs_have_cost_together_is_told_in_promote_and_the_report(ws, write):
+    widget = dvr.show(
+        write(Path(dvr.sample("zoom")).read_text()), workspace=ws.folder, reviewer="screen", min_air=3
+    )
     assert done(widget, "leaves")["losses"] == []
     row = next(row for row in screen(widget) if row["where"].startswith("Air"))
     done(widget, "try_lever", **lever_of(row, target="9"))
@@ -93,7 +95,11 @@ def test_what_repairs_have_cost_together_is_told_in_promote_and_the_report(ws):
     left = done(widget, "leaves")
     assert (left["lost_since"], bool(costs)) == (1, True)
     assert all(each.partition(", ")[2] in str(left["losses"]) for each in costs)
-    assert "Lost to the repairs since revision 1" in page_one(widget)
+    assert "Worse than before the repairs, in revision 1" in page_one(widget)
+    # A trip through OpticStudio that changes nothing must not wipe the slate.
+    edited(widget, write, f"NOTE 0 saved again\n{Path(widget.envelope.zmx_path).read_text()}")
+    of_fields = [each for each in left["losses"] if " of field " in each]
+    assert (set(done(widget, "leaves")["losses"]), bool(of_fields)) == (set(of_fields), True)
 
 
 def test_a_cost_that_is_the_same_in_several_configurations_is_one_cost():
@@ -212,3 +218,40 @@ def test_a_dummy_in_front_moves_no_outline(ws, write):
     edited(widget, write, zmx(face(None, 5), *faces))
     glass = done(widget, "compare", other=listed(widget)[-1])["outlines"][0]
     assert (min(z for z, _ in glass), max(z for z, _ in glass)) == pytest.approx((5, 9), abs=1e-3)
+
+
+def test_a_place_that_was_repaired_twice_has_one_letter_and_counts_once(tight):
+    for floor in ("0.5", "1"):
+        done(tight, "set_limits", fields={"min_air": floor}, for_all_configs=False)
+        keep_alone(tight, screen(tight)[0])
+    assert [row["letter"] for row in tight._rows] == ["A"]
+    assert re.search(r", 1 answered.* Already answered A Air 2-3", page_one(tight))
+
+
+def test_an_export_warns_of_a_target_under_the_floor(tight):
+    said = done(tight, "export_lever", **lever_of(screen(tight)[0], target="0.4"))["warning"]
+    assert "is under the floor of 0.5 mm" in said
+
+
+def test_the_speed_in_a_trials_table_is_that_of_the_beam_that_gets_through(ws, write):
+    widget = dvr.show(write(stopped_down(12.5)), workspace=ws.folder, reviewer="screen", min_glass=4.5)
+    done(widget, "try_lever", **lever_of(screen(widget)[0]))
+    [speed] = [each for each in widget._tried.acceptance if each.measure == "working_f_number"]
+    assert (speed.now, speed.with_lever) == pytest.approx((8, 8), rel=0.02)
+
+
+def test_the_best_focus_is_that_of_all_the_wavelengths(ws, write):
+    def singlet(distance):
+        waves = ("ENPD 10", *fields(0, waves=(0.55, 0.6)), "PWAV 1")
+        return write(
+            zmx(
+                ["CURV 0.02", "DISZ 4", "DIAM 15 1", "GLAS N-BK7"],
+                face(None, distance, None, 15.0),
+                header=waves,
+            )
+        )
+
+    said = " ".join(dvr.performance(singlet(95.8)).flags)
+    best = 95.8 - float(re.search(r"best focus is ([\d.]+) mm before", said)[1])
+    spots = [dvr.performance(singlet(best + shift)).fields[0].rms_spot for shift in (-0.02, 0, 0.02)]
+    assert min(spots) == spots[1]

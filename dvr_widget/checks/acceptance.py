@@ -114,6 +114,12 @@ def _rows(
     was, without, found = (
         _values(each, imaging, frequencies) if each else {} for each in (now, control, after)
     )
+    if isinstance(now.beam, Beam) and now.beam.cut_to:
+        # The stated marginal ray never gets through, so the speed is that of the one that does.
+        for values, each in ((was, now), (without, control), (found, after)):
+            values.pop(_Key("working_f_number"), None)
+            if each and isinstance(each.beam, Beam) and (passed := each.beam.f_number_passed):
+                values[_Key("working_f_number")] = passed
     for key in was | found:
         allowance, old, other, new = ALLOWANCES[key.measure], was.get(key), without.get(key), found.get(key)
         least = allowance.least_for(imaging, was.get(_Key("rms_spot", key.field), 0.0))

@@ -150,12 +150,19 @@ def has_no_focus(beam: Beam | str) -> bool:
 
 def out_of_focus(beam: Beam | str) -> list[str]:
     """The back focus is measured to the image surface, so it must be told if that is not at the focus."""
-    imaging = Imaging("afocal") if isinstance(beam, str) else beam.imaging
-    away = imaging.focus_distance if imaging.kind == "no_focus" else imaging.defocus
+    is_out = not isinstance(beam, str) and (beam.imaging.kind == "no_focus" or beam.imaging.is_defocused)
+    return [f"The image surface is out of focus: {said}." for said in best_focus(beam)] if is_out else []
+
+
+def best_focus(beam: Beam | str) -> list[str]:
+    if isinstance(beam, str):
+        return []
+    imaging = beam.imaging
+    away = imaging.focus_distance if imaging.kind == "no_focus" else imaging.best_focus
     if not away or not np.isfinite(away):
         return []
-    way = "beyond" if away > 0 else "before"
-    return [f"The image surface is out of focus: the best focus is {mm(abs(away))} {way} it."]
+    whose = f" for field {imaging.focused_field}" * (imaging.kind == "focus" and len(beam.lit) > 1)
+    return [f"the best focus{whose} is {mm(abs(away))} {'beyond' if away > 0 else 'before'} it"]
 
 
 def _notes(probe: Probe, fields: Sequence[FieldQuality]) -> Iterator[str]:
@@ -166,6 +173,11 @@ def _notes(probe: Probe, fields: Sequence[FieldQuality]) -> Iterator[str]:
     if imaging.kind == "afocal":
         yield f"The lens is measured in angle, since {imaging.why}."
     yield from out_of_focus(beam)
+    if beam.cut_to:
+        yield (
+            f"Fixed apertures cut the beam on the axis to f/{beam.cut_to:.3g}. The f-numbers are those of "
+            "the beam that the file states, and all else is of what gets through."
+        )
     if beam.launcher.aimed and lens.aiming == "off":
         yield "Rays were aimed at the stop, since with ray aiming off, as in the file, a field gets no light."
     if len(set(lens.wavelengths)) == 1:

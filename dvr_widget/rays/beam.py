@@ -14,12 +14,14 @@ from dvr_widget.lens.shapes import Array
 from dvr_widget.rays.aiming import Launcher
 from dvr_widget.rays.apertures import passes
 from dvr_widget.rays.bundle import Bundle
-from dvr_widget.rays.imaging import Imaging, imaging_of
+from dvr_widget.rays.imaging import Imaging, imaging_of, with_best_focus
 from dvr_widget.rays.pupil import RINGS_PAST_A_RING, Pupil, clipping, find_pupil, launch
 from dvr_widget.rays.tracer import Rays
 
 _RINGS, _ARMS, _ARMS_CLIPPED = 10, 8, 40
 _RAYS_AT_ONCE = 20_000
+# Rounded semi-diameters trim most beams a little. One that keeps less of its width than this is cut.
+_CUT = 0.95
 # This launches the ray from the axis to the top of the pupil.
 _MARGINAL = np.array([[0.0], [0.0], [0.0], [1.0]])
 
@@ -127,7 +129,38 @@ class Beam:
         inmost = min(usable, key=lambda at: hypot(fields[self.lit[at]].x, fields[self.lit[at]].y))
         launches = sample.launch[:, sample.of_field(inmost)][:, : weights.shape[1]]
         rays = self.launcher.trace(launches, float(self.spectrum[0][self.main_wave]))
-        return imaging_of(self.launcher, rays, weights[inmost], self.pupil.is_half)
+        found = imaging_of(self.launcher, rays, weights[inmost], self.pupil.is_half)
+        if found.kind != "focus":
+            return found
+        shares = (sample.shares[inmost] * self.spectrum[1][:, None] * sample.is_clear[inmost]).ravel()
+        own = np.zeros(sample.is_clear.size)
+        own[sample.of_field(inmost)] = shares
+        return with_best_focus(found, sample.traced, own, self.pupil.is_half, self.lit[inmost] + 1)
+
+    @cached_property
+    def cut_to(self) -> float | None:
+        """The working f-number of the beam on the axis, if apertures cut it to less than was stated.
+
+        A variable-aperture zoom is often saved with one f-number, and a fixed stop that makes the rest.
+        """
+        # A central obstruction leaves the f-number as it is, so only the outer edge counts.
+        is_cut = self._axial is not None and self.pupil.outer[self._axial].max() < _CUT
+        return self.f_number_passed if is_cut else None
+
+    @property
+    def f_number_passed(self) -> float | None:
+        """The working f-number of the outermost ray from the axis that gets through."""
+        if (axial := self._axial) is None or self.imaging.kind == "afocal":
+            return None
+        rim = launch(self.launcher, self.pupil.rim[:, :, :1])[:, axial : axial + 1]
+        sine = abs(float(self.launcher.trace(rim).way[1][0] * self.launcher.model.indices[-1]))
+        return 0.5 / sine if sine > 0 else None
+
+    @property
+    def _axial(self) -> int | None:
+        lens = self.launcher.lens
+        on_axis = (at for at in self.lit if not (lens.fields[at].x or lens.fields[at].y))
+        return next(on_axis, None) if lens.is_centred else None
 
     def spot_rays(self, rings: int, arms: int) -> tuple[SpotRays, Array]:
         """Return the rays, and where they land in the lens itself, as `[axis, ray]`."""

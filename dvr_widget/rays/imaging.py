@@ -1,6 +1,6 @@
 """What a lens does with its beam at the file's image surface: focus it, collimate it, or neither."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isinf
 from typing import Literal
 
@@ -21,6 +21,8 @@ _BLURRED = 0.15
 _DEFOCUSED, _SHARPER = 0.05, 4.0
 # A defocused beam's RMS width times its RMS slope is its sag in the pupil. It is named past this many waves.
 _WAVES = 3.0
+# Colour blurs any focus, so over all wavelengths it is enough that the best is this many times sharper.
+_SHARPER_IN_COLOUR = 2.0
 # A beam is collimated if its RMS slope is under this, and it would come to no focus within this many mm.
 _SLOPE, _FAR = 0.01, 150.0
 # A relay whose focal length is over this many times its own length has none to speak of.
@@ -32,8 +34,9 @@ _RADIUS_OVER_RMS = 2**0.5
 class Imaging:
     """`why` tells the designer what was found, where that is not a focus.
 
-    `focus_distance` is how far past the image surface the beam is narrowest, in mm along the light. So is
-    `defocus`, for an image whose blur is nearly all defocus and well over what diffraction gives.
+    `focus_distance` is how far past the image surface the beam is narrowest, in mm along the light. At a
+    focus, `best_focus` is the same for the field numbered `focused_field`, over all its wavelengths. That
+    `is_defocused` if its blur is nearly all defocus, and well over what diffraction gives.
     `least_blur` is the smallest change of blur that matters, in the unit of `landing`.
     """
 
@@ -42,7 +45,9 @@ class Imaging:
     focus_distance: float = 0.0
     least_blur: float = 0.001
     holds_focal_length: bool = True
-    defocus: float | None = None
+    is_defocused: bool = False
+    best_focus: float | None = None
+    focused_field: int = 1
 
     @property
     def frequency_unit(self) -> str:
@@ -95,13 +100,33 @@ def imaging_of(launcher: Launcher, traced: Rays, weights: Array, is_half: bool) 
     is_defocused = width > _SHARPER * np.sqrt(max(width**2 - (closing * slope) ** 2, 0.0))
     if not width > (_DEFOCUSED if is_defocused else _BLURRED) * widths.max():
         is_plain = is_defocused and width * slope > _WAVES * lens.wavelength / 1000
-        return Imaging("focus", holds_focal_length=has_power, defocus=-closing if is_plain else None)
+        return Imaging("focus", holds_focal_length=has_power, is_defocused=bool(is_plain))
     # A line focus has no one place where the beam is narrow.
     distance = -closing if abs(closing) > 1e-3 * width else np.inf
     why = f"its image surface is no focus: the beam is {mm(2 * _RADIUS_OVER_RMS * width)} wide there"
     if not isinf(distance):
         why += f", and narrowest {mm(abs(distance))} {'beyond' if distance > 0 else 'before'} it"
     return Imaging("no_focus", why, distance, least, has_power)
+
+
+def with_best_focus(imaging: Imaging, traced: Rays, weights: Array, is_half: bool, field: int) -> Imaging:
+    """Find the plane of the least RMS spot, from one field's rays at every wavelength."""
+    is_lit = weights > 0
+    weights = weights[is_lit] / weights.sum()
+    both = np.array([traced.path[-1][:2], np.array(traced.arriving[:2]) / np.abs(traced.arriving[2])])[
+        ..., is_lit
+    ]
+    centre = both @ weights
+    centre[:, 0] *= not is_half
+    places, slopes = both - centre[..., None]
+    spread, closing = ((slopes * each).sum(0) @ weights for each in (slopes, places))
+    if not spread > 0:
+        return imaging
+    now, best = ((((places + shift * slopes) ** 2).sum(0) @ weights) for shift in (0.0, -closing / spread))
+    is_defocused = imaging.is_defocused and bool(now > _SHARPER_IN_COLOUR**2 * best)
+    return replace(
+        imaging, best_focus=float(-closing / spread), is_defocused=is_defocused, focused_field=field
+    )
 
 
 def last_with_power(lens: Lens) -> int:

@@ -7,6 +7,7 @@ from typing import Any
 from dvr_widget.base.errors import DvrError
 from dvr_widget.base.record import Record
 from dvr_widget.base.wording import mm, span
+from dvr_widget.checks.limits import ROUNDING
 from dvr_widget.levers.lever import Lever
 from dvr_widget.levers.offers import pick
 from dvr_widget.levers.recipes import bound_of, cannot_try, operand_value
@@ -79,6 +80,13 @@ def _over_ceiling(start: State, lever: Lever) -> str | None:
     return None
 
 
+def _under_floor(start: State, lever: Lever) -> str | None:
+    space = start.audit.space(lever.place)
+    floor = space.floor if space and lever.is_own and lever.operand == "CTGT" else None
+    is_under = floor and 0 < lever.target < floor - ROUNDING
+    return f"The target of {lever} is under the floor of {mm(floor)}." if is_under else None
+
+
 def _shown(start: State, lever: Lever, why_left_out: str | None) -> PlaceTarget:
     export_only = cannot_try(lever)
     now = nan if export_only else operand_value(lever, start.audit.lens)
@@ -88,7 +96,7 @@ def _shown(start: State, lever: Lever, why_left_out: str | None) -> PlaceTarget:
         now=now if isfinite(now) else None,
         is_included=why_left_out is None,
         why_left_out=why_left_out,
-        warning=None if export_only else _over_ceiling(start, lever),
+        warning=None if export_only else _over_ceiling(start, lever) or _under_floor(start, lever),
         export_only=export_only,
     )
 

@@ -11,9 +11,9 @@ from dvr_widget.checks import units
 from dvr_widget.checks.clearance import Audit
 from dvr_widget.checks.first_order import has_nominal_f_number
 from dvr_widget.checks.image_quality import has_no_focus
-from dvr_widget.checks.iris import as_delivered, f_number_passed
 from dvr_widget.checks.limits import Limits, Medium
 from dvr_widget.checks.spaces import PINCH_WORDS, Space
+from dvr_widget.checks.speed import as_delivered, f_number_passed
 from dvr_widget.checks.targets import written
 from dvr_widget.findings.evidence import space_name
 from dvr_widget.repair.state import State

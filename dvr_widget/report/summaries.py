@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dvr_widget.base.wording import count, mm, numbered, span
 from dvr_widget.checks.clearance import Audit, Violation
 from dvr_widget.checks.image_quality import out_of_focus
-from dvr_widget.checks.iris import beam_is_cut, iris_in_glass
+from dvr_widget.checks.iris import iris_in_glass
 from dvr_widget.checks.limits import ROUNDING, Limits, Medium, edge_floor
 from dvr_widget.checks.shoulders import overlaps
+from dvr_widget.checks.speed import beam_is_cut
 from dvr_widget.findings.classes import CLASSES
 from dvr_widget.findings.evidence import describe_system
 from dvr_widget.findings.finding import Source
@@ -215,7 +216,11 @@ def misfits(audits: Sequence[Audit]) -> list[str]:
 
 
 def lost_to_repairs(losses: Losses | None) -> list[str]:
-    return [f"Lost to the repairs since revision {losses.since}: {first_of(losses.costs)}."] if losses else []
+    return (
+        [f"Worse than before the repairs, in revision {losses.since}: {first_of(losses.costs)}."]
+        if losses
+        else []
+    )
 
 
 def cautions(envelope: Envelope) -> list[str]:

@@ -53,7 +53,7 @@ class Topic:
 
     One that `is_here` was raised on the leading revision or still bears on it, and its `route` is measured
     on that lens under the limits now in force. Any other has the route that was recorded. `place` is where
-    to mark it on the leading lens; it is None if that is gone, or if an earlier letter marks the same.
+    to mark it on the leading lens; it is None if that is gone, or if it `is_repeat` of a later topic.
     """
 
     letter: str
@@ -61,6 +61,7 @@ class Topic:
     sightings: list[Sighting]
     is_here: bool
     place: Place | None
+    is_repeat: bool
 
     @property
     def standing(self) -> Standing:
@@ -160,14 +161,18 @@ def topics_of(
     oldest = [
         min((convert(each.finding, StoredFinding) for each in topic[2]), key=when_raised) for topic in found
     ]
-    # The plain letter goes to what is on this lens, as it does on the screen.
-    in_turn = sorted(range(len(found)), key=lambda at: (not found[at][3], when_raised(oldest[at])))
+    marked, is_repeat = set[tuple[str, Place | None]](), []
+    for _, route, _, is_here, place in found:
+        is_repeat.append(not is_here and place is not None and (route.direction, place) in marked)
+        marked.add((route.direction, place))
+    # The plain letter goes to what is on this lens, and to the latest of its kind, as it does on the screen.
+    in_turn = sorted(
+        range(len(found)), key=lambda at: (is_repeat[at], not found[at][3], when_raised(oldest[at]))
+    )
     sources = {each.finding.seq: each.source for each in followed}
     lettered = (Raised(oldest[at], sources.get(oldest[at].seq), None, None) for at in in_turn)
     letters = dict(zip(in_turn, letters_of(lettered, firsts, follower), strict=True))
-    topics, marked = list[Topic](), set[tuple[str, Place | None]]()
-    for at, (_, route, sightings, is_here, place) in enumerate(found):
-        is_new = is_here or (route.direction, place) not in marked
-        marked.add((route.direction, place))
-        topics.append(Topic(letters[at], route, sightings, is_here, place if is_new else None))
-    return topics
+    return [
+        Topic(letters[at], route, sightings, is_here, None if is_repeat[at] else place, is_repeat[at])
+        for at, (_, route, sightings, is_here, place) in enumerate(found)
+    ]

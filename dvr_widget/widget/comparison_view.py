@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from dvr_widget.checks.acceptance import Acceptance, acceptance
 from dvr_widget.checks.change import Change
 from dvr_widget.checks.clearance import Audit
 from dvr_widget.checks.first_order import has_nominal_f_number
-from dvr_widget.checks.image_quality import out_of_focus
+from dvr_widget.checks.image_quality import best_focus, out_of_focus
 from dvr_widget.figure.layout import Outline, outline_lens
 from dvr_widget.lens.model import Lens
 from dvr_widget.repair.reasons import once_for_all
@@ -17,6 +16,7 @@ from dvr_widget.widget.views import Compared
 from dvr_widget.widget.wording import capital, plain
 from dvr_widget.workspace.candidates import Candidate
 from dvr_widget.workspace.comparing import compare_candidates
+from dvr_widget.workspace.losses import of_the_fields
 
 
 def comparison_view(shown: Candidate, other: Candidate) -> Compared:
@@ -28,13 +28,14 @@ def comparison_view(shown: Candidate, other: Candidate) -> Compared:
     if names[0] == names[1]:
         names = [f"Candidate {each.envelope.seq}" for each in (before, after, other)]
     pair = [each.design_audit[config] for each in (before, after)] if is_at_same else []
-    shared = range(1, min(before.envelope.n_configs, after.envelope.n_configs) + 1) if pair else ()
-    every = [row for at in shared for row in _of_the_fields(before.design_audit[at], after.design_audit[at])]
-    rows, costs = [each for each in every if each.config == config], [each for each in every if each.is_cost]
+    every = of_the_fields(before.design_audit, after.design_audit) if pair else []
+    rows = [each for each in every if each.config == config]
+    # Both are given, or one just short of the warning would seem to be in focus.
     cautions = [
-        f"{name}: {text[0].lower()}{text[1:]}"
+        f"The image surface of {name.lower()}: {text}."
         for name, audit in zip(names, pair, strict=False)
-        for text in out_of_focus(audit.beam)
+        if any(out_of_focus(each.beam) for each in pair)
+        for text in best_focus(audit.beam)
     ]
     unlike = "Their spots and MTF are not compared, since their fields differ or have no rays."
     return Compared(
@@ -44,7 +45,7 @@ def comparison_view(shown: Candidate, other: Candidate) -> Compared:
         after=names[1],
         other=names[2] if is_at_same else _name(other.envelope),
         changes=_rows(compare_candidates(before, after).changes, shown.audit),
-        losses=list(map(capital, once_for_all(map(str, sorted(costs, key=lambda each: -each.loss))))),
+        losses=list(map(capital, once_for_all(str(each) for each in every if each.is_cost))),
         cautions=cautions + [unlike] * bool(pair and not rows),
         imagery=imagery_of(rows, pair[0].beam, pair[1].beam) if rows else None,
         outlines=_laid_on(
@@ -66,12 +67,6 @@ def _laid_on(shown: Lens, other: Lens) -> list[Outline]:
 def _name(envelope: EnvelopeFacts) -> str:
     config = f", configuration {envelope.config_evaluated}" * (envelope.n_configs > 1)
     return f"Revision {envelope.revision}{config}"
-
-
-def _of_the_fields(before: Audit, after: Audit) -> list[Acceptance]:
-    """Fields are paired by their numbers, so they must be the same ones."""
-    then, now = ((each.lens.field_kind, [(f.x, f.y) for f in each.lens.fields]) for each in (before, after))
-    return [each for each in acceptance([before], None, [after]) if each.field] if then == now else []
 
 
 def _rows(changes: Sequence[Change], shown: Audit) -> list[tuple[str, str, str]]:

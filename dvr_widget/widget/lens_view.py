@@ -8,11 +8,11 @@ from dvr_widget.base.wording import mm, span
 from dvr_widget.checks.clearance import Audit
 from dvr_widget.checks.first_order import has_nominal_f_number
 from dvr_widget.checks.image_quality import out_of_focus
-from dvr_widget.checks.iris import f_number_passed
 from dvr_widget.checks.limits import Limits
 from dvr_widget.checks.shop_rules import radius_of
 from dvr_widget.checks.shoulders import shoulders
 from dvr_widget.checks.spaces import Space, is_window
+from dvr_widget.checks.speed import f_number_passed
 from dvr_widget.checks.zoom import is_zoom
 from dvr_widget.figure.layout import lens_room, origin_on
 from dvr_widget.figure.panels import Panel

@@ -7,9 +7,9 @@ from dvr_widget.base.errors import DvrError
 from dvr_widget.base.wording import count, mm, numbered
 from dvr_widget.checks.first_order import has_nominal_f_number
 from dvr_widget.checks.image_quality import out_of_focus
-from dvr_widget.checks.iris import as_delivered, beam_is_cut, f_number_passed
 from dvr_widget.checks.limits import Limits, Medium
 from dvr_widget.checks.shop_advice import advise
+from dvr_widget.checks.speed import as_delivered, beam_is_cut, f_number_passed
 from dvr_widget.checks.targets import MTF_FREQUENCY, STATED, delivered, written
 from dvr_widget.checks.units import F_NUMBER
 from dvr_widget.repair.state import State

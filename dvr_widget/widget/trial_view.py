@@ -56,7 +56,10 @@ def trial_view(
         all_changes=[(capital(plain(each.row[0])), *each.row[1:]) for each in trial.changes],
         losses=list(map(_loss, trial.acceptance)),
         cautions=[
-            *(f"{each} The trial is judged there, and does not refocus." for each in out_of_focus(now.beam)),
+            *(
+                f"{each} The trial's numbers are taken at the image surface."
+                for each in out_of_focus(now.beam)
+            ),
             *_past_its_target(trial, head),
         ],
         imagery=imagery_of(
@@ -88,7 +91,7 @@ def _past_its_target(trial: Trial, head: Candidate) -> list[str]:
         if lever.is_own and floor and lever.target < min(floor, reached) - _SAME:
             said.append(
                 f"Your target for {span(lever.place)} is under its floor, so the trial keeps to the floor of "
-                f"{mm(floor)}. To go thinner, lower the floor."
+                f"{mm(floor)}. Its merit row has your target. To go thinner, lower the floor."
             )
     return said
 

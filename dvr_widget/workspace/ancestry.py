@@ -1,6 +1,7 @@
 """The revisions that led to a candidate."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from dvr_widget.store.design import Design
 from dvr_widget.store.schemas import EnvelopeFacts, StoredCandidate
@@ -24,3 +25,10 @@ def unrepaired(design: Design, seq: int) -> StoredCandidate | None:
     while is_repaired(at.label) and (parent := next(older, None)):
         at = parent
     return None if at.seq == seq else design.saved(at.seq)
+
+
+def before_any_repair(design: Design, seq: int) -> StoredCandidate | None:
+    """Return the lens that the earliest repair on the way to a candidate began from."""
+    line = [own := design.candidate(seq), *ancestors(design, own)]
+    begun = [parent.seq for child, parent in pairwise(line) if is_repaired(child.label)]
+    return design.saved(begun[-1]) if begun else None

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dvr_widget.base.inputs import checked_text, plain
-from dvr_widget.checks.iris import as_delivered
+from dvr_widget.checks.speed import as_delivered
 from dvr_widget.checks.targets import written
 from dvr_widget.repair.state import State
 from dvr_widget.store.best import settle_best

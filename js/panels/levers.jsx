@@ -106,6 +106,9 @@ export function Levers({ row }) {
         {lever.unit} <code>{lever.operand}</code>
       </p>
       {isUnseen && <p class="dvr-quiet">It can take other places with it, shown first.</p>}
+      {siblings.length > 0 && !lever.why_not && (
+        <p class="dvr-quiet">Check its other places, and press Try it.</p>
+      )}
       {siblings.some((each) => !each.isIn) && (
         <p class="dvr-quiet">
           An unticked place may still move. To hold it, click it in the picture and lock it.

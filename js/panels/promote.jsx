@@ -29,6 +29,7 @@ function Foreseen({ left }) {
           <List items={left.under} />
         </>
       )}
+      <Lost left={left} />
       {left && left.lines.length > 0 && (
         <>
           <h4>What it would leave</h4>
@@ -43,7 +44,7 @@ function Foreseen({ left }) {
 const Lost = ({ left }) =>
   left?.losses[0] && (
     <>
-      <h4 class="dvr-warn">▲ Lost to the repairs since revision {left.lost_since}</h4>
+      <h4 class="dvr-warn">▲ Worse than before the repairs, in revision {left.lost_since}</h4>
       <Some items={left.losses} />
     </>
   );
@@ -75,7 +76,11 @@ export function PromotePanel() {
         />
       )}
       <div class="dvr-line dvr-end">
-        <Button type="submit" kind={isForcing || isPromoted ? undefined : "main"} isOff={form.isSending}>
+        <Button
+          type="submit"
+          kind={isForcing || isPromoted ? undefined : "main"}
+          isOff={form.isSending || (!left && state.sending.leaves)}
+        >
           {isForcing
             ? "Promote it past its floors"
             : `Promote revision ${lens.revision}${isPromoted ? " again" : ""}`}
@@ -96,7 +101,7 @@ export function PromotePanel() {
         </p>
       ))}
       {!open.length && !isPromoted && <Foreseen left={left} />}
-      <Lost left={left} />
+      {(open.length > 0 || isPromoted) && <Lost left={left} />}
       {promotion && (
         <>
           <h4>{isPromoted ? "Its copy" : `Revision ${promotion.revision} is the one promoted so far`}</h4>

@@ -96,7 +96,7 @@ export function ShopChoice({ isBrief }) {
             {shop.label}
             {shop.is_recommended && ", recommended"}
           </b>
-          <span>{shop.n_flagged === null ? "unreadable" : `${shop.n_flagged} under a floor`}</span>
+          <span>{shop.n_flagged === null ? "unreadable" : `${shop.n_flagged} under its floors`}</span>
           {(!isBrief || shop.n_flagged === null) && <small>{shop.about}</small>}
         </Button>
       ))}

@@ -123,10 +123,24 @@ export function TrialPanel() {
       />
       <More title="Every field and configuration">
         <Numbers heads={["", "Now", "Trial", ""]} rows={trial.places} />
-        <Numbers
-          heads={["", "Now", "No lever", "Trial", ""]}
-          rows={trial.losses.map((loss) => [label(loss), ...loss.cells, verdict(loss)])}
-        />
+        {[...Map.groupBy(trial.losses, (loss) => loss.row.config)]
+          .sort(([a], [b]) => a - b)
+          .map(([config, own]) => {
+            const table = (
+              <Numbers
+                heads={["", "Now", "No lever", "Trial", ""]}
+                rows={own.map((loss) => [loss.label, ...loss.cells, verdict(loss)])}
+              />
+            );
+            const nCosts = own.filter((loss) => loss.row.is_cost).length;
+            return lens.configs.length > 1 ? (
+              <More title={`Configuration ${config}${nCosts ? `, with ${count(nCosts, "cost")}` : ""}`}>
+                {table}
+              </More>
+            ) : (
+              table
+            );
+          })}
       </More>
       {trial.is_met && trial.not_met.length > 0 && (
         <More title={`Still not met elsewhere (${trial.not_met.length})`}>

@@ -55,13 +55,13 @@ export function ghostOf({ shown: { trial, lens }, panel, results, other }) {
  * @param {Shown} shown
  * @param {PanelView} panel
  */
-function pinsOf({ rows, record, lens }, panel) {
+function pinsOf({ rows, record, lens, answers }, panel) {
   const shared = [...Map.groupBy(rows, (row) => String(row.surfaces)).values()];
-  const unraised = lens.places.filter((place) =>
-    record.unraised.some((each) => String(each) === String(place.surfaces)),
-  );
-  const isAlone = (/** @type {Row[]} */ [row]) =>
-    !record.unraised.some((each) => String(each) === String(row.surfaces));
+  // A lapsed answer is drawn as none, so its letter can stay.
+  const lapsed = rows.filter((row) => answers[row.id]?.has_lapsed).map((row) => String(row.surfaces));
+  const bare = record.unraised.map(String).filter((each) => !lapsed.includes(each));
+  const unraised = lens.places.filter((place) => bare.includes(String(place.surfaces)));
+  const isAlone = (/** @type {Row[]} */ [row]) => !bare.includes(String(row.surfaces));
   return [
     ...shared.filter(isAlone).map((own) => ({
       rows: own,

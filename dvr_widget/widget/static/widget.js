@@ -1312,6 +1312,7 @@ function Levers({ row }) {
       /* @__PURE__ */ a3("code", { children: lever.operand })
     ] }),
     isUnseen && /* @__PURE__ */ a3("p", { class: "dvr-quiet", children: "It can take other places with it, shown first." }),
+    siblings.length > 0 && !lever.why_not && /* @__PURE__ */ a3("p", { class: "dvr-quiet", children: "Check its other places, and press Try it." }),
     siblings.some((each) => !each.isIn) && /* @__PURE__ */ a3("p", { class: "dvr-quiet", children: "An unticked place may still move. To hold it, click it in the picture and lock it." }),
     siblings.map((each) => /* @__PURE__ */ a3("div", { class: "dvr-sibling", title: `${each.operand}, which now reads ${each.now}`, children: [
       /* @__PURE__ */ a3("label", { class: "dvr-check", children: [
@@ -1733,6 +1734,7 @@ function Foreseen({ left }) {
       /* @__PURE__ */ a3("h4", { class: "dvr-warn", children: "\u25B2 Under a floor, so promoting needs your reason" }),
       /* @__PURE__ */ a3(List, { items: left.under })
     ] }),
+    /* @__PURE__ */ a3(Lost, { left }),
     left && left.lines.length > 0 && /* @__PURE__ */ a3($, { children: [
       /* @__PURE__ */ a3("h4", { children: "What it would leave" }),
       /* @__PURE__ */ a3(List, { items: left.lines })
@@ -1741,7 +1743,7 @@ function Foreseen({ left }) {
 }
 var Lost = ({ left }) => left?.losses[0] && /* @__PURE__ */ a3($, { children: [
   /* @__PURE__ */ a3("h4", { class: "dvr-warn", children: [
-    "\u25B2 Lost to the repairs since revision ",
+    "\u25B2 Worse than before the repairs, in revision ",
     left.lost_since
   ] }),
   /* @__PURE__ */ a3(Some, { items: left.losses })
@@ -1771,7 +1773,15 @@ function PromotePanel() {
             onInput: (event) => form.type({ reason: event.currentTarget.value })
           }
         ),
-        /* @__PURE__ */ a3("div", { class: "dvr-line dvr-end", children: /* @__PURE__ */ a3(Button, { type: "submit", kind: isForcing || isPromoted ? void 0 : "main", isOff: form.isSending, children: isForcing ? "Promote it past its floors" : `Promote revision ${lens.revision}${isPromoted ? " again" : ""}` }) })
+        /* @__PURE__ */ a3("div", { class: "dvr-line dvr-end", children: /* @__PURE__ */ a3(
+          Button,
+          {
+            type: "submit",
+            kind: isForcing || isPromoted ? void 0 : "main",
+            isOff: form.isSending || !left && state.sending.leaves,
+            children: isForcing ? "Promote it past its floors" : `Promote revision ${lens.revision}${isPromoted ? " again" : ""}`
+          }
+        ) })
       ]
     }
   );
@@ -1792,7 +1802,7 @@ function PromotePanel() {
       ] })
     ] })),
     !open.length && !isPromoted && /* @__PURE__ */ a3(Foreseen, { left }),
-    /* @__PURE__ */ a3(Lost, { left }),
+    (open.length > 0 || isPromoted) && /* @__PURE__ */ a3(Lost, { left }),
     promotion && /* @__PURE__ */ a3($, { children: [
       /* @__PURE__ */ a3("h4", { children: isPromoted ? "Its copy" : `Revision ${promotion.revision} is the one promoted so far` }),
       /* @__PURE__ */ a3("p", { children: /* @__PURE__ */ a3("code", { children: promotion.path }) }),
@@ -1873,7 +1883,7 @@ function ShopChoice({ isBrief }) {
             shop.label,
             shop.is_recommended && ", recommended"
           ] }),
-          /* @__PURE__ */ a3("span", { children: shop.n_flagged === null ? "unreadable" : `${shop.n_flagged} under a floor` }),
+          /* @__PURE__ */ a3("span", { children: shop.n_flagged === null ? "unreadable" : `${shop.n_flagged} under its floors` }),
           (!isBrief || shop.n_flagged === null) && /* @__PURE__ */ a3("small", { children: shop.about })
         ]
       }
@@ -2291,13 +2301,17 @@ function TrialPanel() {
     ),
     /* @__PURE__ */ a3(More, { title: "Every field and configuration", children: [
       /* @__PURE__ */ a3(Numbers, { heads: ["", "Now", "Trial", ""], rows: trial.places }),
-      /* @__PURE__ */ a3(
-        Numbers,
-        {
-          heads: ["", "Now", "No lever", "Trial", ""],
-          rows: trial.losses.map((loss) => [label(loss), ...loss.cells, verdict(loss)])
-        }
-      )
+      [...Map.groupBy(trial.losses, (loss) => loss.row.config)].sort(([a4], [b]) => a4 - b).map(([config, own]) => {
+        const table = /* @__PURE__ */ a3(
+          Numbers,
+          {
+            heads: ["", "Now", "No lever", "Trial", ""],
+            rows: own.map((loss) => [loss.label, ...loss.cells, verdict(loss)])
+          }
+        );
+        const nCosts = own.filter((loss) => loss.row.is_cost).length;
+        return lens.configs.length > 1 ? /* @__PURE__ */ a3(More, { title: `Configuration ${config}${nCosts ? `, with ${count(nCosts, "cost")}` : ""}`, children: table }) : table;
+      })
     ] }),
     trial.is_met && trial.not_met.length > 0 && /* @__PURE__ */ a3(More, { title: `Still not met elsewhere (${trial.not_met.length})`, children: /* @__PURE__ */ a3(List, { items: trial.not_met }) }),
     /* @__PURE__ */ a3(Images, { imagery: trial.imagery, within, before: "now", after: "the trial" }),
@@ -2508,12 +2522,12 @@ function ghostOf({ shown: { trial, lens }, panel, results, other }) {
   const compared = panel === "compare" ? results.compare?.result : void 0;
   return compared?.other_seq === other && compared.seq === lens.seq ? { name: compared.other, outlines: compared.outlines } : null;
 }
-function pinsOf({ rows, record, lens }, panel) {
+function pinsOf({ rows, record, lens, answers }, panel) {
   const shared = [...Map.groupBy(rows, (row) => String(row.surfaces)).values()];
-  const unraised = lens.places.filter(
-    (place) => record.unraised.some((each) => String(each) === String(place.surfaces))
-  );
-  const isAlone = ([row]) => !record.unraised.some((each) => String(each) === String(row.surfaces));
+  const lapsed = rows.filter((row) => answers[row.id]?.has_lapsed).map((row) => String(row.surfaces));
+  const bare = record.unraised.map(String).filter((each) => !lapsed.includes(each));
+  const unraised = lens.places.filter((place) => bare.includes(String(place.surfaces)));
+  const isAlone = ([row]) => !bare.includes(String(row.surfaces));
   return [
     ...shared.filter(isAlone).map((own) => ({
       rows: own,
