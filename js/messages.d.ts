@@ -247,7 +247,8 @@ export interface PromotionView {
  * A trial of candidate `seq`.
  *
  * `spent` are the losses that a target of the designer's allows, and `gathered` those of several repairs.
- * `reached` are the designer's targets that the lens missed and the trial meets.
+ * `reached` are the designer's targets that the lens missed and the trial meets. One that
+ * `is_of_a_limit` mends a floor or a ceiling, and any other only meets its lever's target.
  */
 export interface TrialView {
   number: number;
@@ -258,6 +259,7 @@ export interface TrialView {
   title: string;
   is_met: boolean;
   is_redesign: boolean;
+  is_of_a_limit: boolean;
   moved: string;
   remade: string;
   costs: string[];

@@ -95,7 +95,7 @@ def test_what_repairs_have_cost_together_is_told_in_promote_and_the_report(ws, w
     left = done(widget, "leaves")
     assert (left["lost_since"], bool(costs)) == (1, True)
     assert all(each.partition(", ")[2] in str(left["losses"]) for each in costs)
-    assert "Worse than before the repairs, in revision 1" in page_one(widget)
+    assert "Worse now than revision 1 was" in page_one(widget)
     # A trip through OpticStudio that changes nothing must not wipe the slate.
     edited(widget, write, f"NOTE 0 saved again\n{Path(widget.envelope.zmx_path).read_text()}")
     of_fields = [each for each in left["losses"] if " of field " in each]
@@ -255,3 +255,51 @@ def test_the_best_focus_is_that_of_all_the_wavelengths(ws, write):
     best = 95.8 - float(re.search(r"best focus is ([\d.]+) mm before", said)[1])
     spots = [dvr.performance(singlet(best + shift)).fields[0].rms_spot for shift in (-0.02, 0, 0.02)]
     assert min(spots) == spots[1]
+
+
+def test_a_focal_length_target_is_held_at_infinity_though_a_close_focus_is_nearer_to_it(ws, write):
+    # Two thin lenses of 100 mm give 100² / (200 - gap): 52.63 mm at a gap of 10, and 55.56 mm at 20.
+    ideal = ["TYPE PARAXIAL", "PARM 1 100", "DIAM 10 1"]
+    rows = ("MNUM 2 1", "THIC 0 1 1e10", "THIC 0 2 500", "THIC 1 1 10", "THIC 1 2 20")
+    widget = dvr.show(write(zmx([*ideal, "DISZ 10"], [*ideal, "DISZ 47"], tail=rows)), workspace=ws.folder)
+    done(widget, "set_targets", fields={"efl": "55.556"}, for_all_configs=True)
+    assert "Now 52.632 mm in configuration 1, not met" in str(done(widget, "targets"))
+
+
+def test_a_wafer_is_mended_only_within_the_limit_that_its_finding_shows(ws, write):
+    def wafer(centre):
+        return zmx(face(1000, centre, 1.5, 25.0), face(-1000, 999, None, 25.0))
+
+    widget = dvr.show(write(wafer(1.7)), workspace=ws.folder, reviewer="screen", min_glass=0.5)
+    [row] = screen(widget)
+    # Its mean thickness is its centre less the sag of one face, which is 0.3125 mm.
+    needed = 50 / row["gauges"][0]["reading"]["high"] + 0.3125
+    assert needed < float(row["levers"][0]["target"]) < 1.05 * needed
+    edited(widget, write, wafer(needed - 0.05))
+    assert (widget._rows[0]["route"], bool(widget._rows[0]["levers"])) == ("Floor met; rare", True)
+    edited(widget, write, wafer(needed + 0.05))
+    assert widget._rows[0]["route"] == "Mended since"
+
+
+def test_a_gap_that_breaks_two_floors_names_both(tight):
+    done(tight, "set_limits", fields={"min_air_edge": "1.5"}, for_all_configs=False)
+    assert "The centre is under its floor too: 0.3 mm, against 0.5 mm." in screen(tight)[0]["verdict"]
+
+
+def test_a_dummy_that_splits_a_gap_is_not_read_as_added_length(ws, write):
+    widget = dvr.show(write(zmx(face(50, 4, 1.5), face(None, 97))), workspace=ws.folder)
+    edited(widget, write, zmx(face(50, 4, 1.5), face(None, 90), face(None, 7)))
+    [change] = done(widget, "compare", other=listed(widget)[-1])["changes"]
+    assert change[2].endswith("the whole distance across it is the same")
+
+
+def test_a_trial_names_air_at_the_edge_that_it_uses_up(ws, write):
+    # The faces of this gap curve towards each other, and leave 0.495 mm at the edge.
+    def pair(gap):
+        return zmx(face(50, 4, 1.5), face(100, gap), face(-100, 4, 1.5), face(-50, 90))
+
+    widget = dvr.show(write(pair(1.5)), workspace=ws.folder, shop="ground")
+    done(widget, "raise_finding", surfaces=[2, 3], direction="looks_generous", note="")
+    done(widget, "try_lever", **lever_of(widget._rows[0], target="1.1"))
+    assert re.search(r"tight in gap 2-3 \(0\.49\d mm to 0\.", str(widget._trial["cautions"]))
+    assert not widget._trial["is_of_a_limit"]

@@ -66,10 +66,10 @@ def sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def file_stem(name: str, identity: str | None = None) -> str:
+def file_stem(name: str, identity: str | None = None, longest: int = 32) -> str:
     """Return a stem that is safe on every file system, and differs in more than case for each name."""
     plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode("ascii")
-    words = re.sub(r"[^a-z0-9]+", "-", plain.lower())[:32].strip("-")
+    words = re.sub(r"[^a-z0-9]+", "-", plain.lower())[:longest].strip("-")
     return f"{words or 'design'}-{sha256((identity or name).encode('utf-8', 'replace'))[:8]}"
 
 

@@ -195,7 +195,7 @@ class _Pair:
         distances = self._distances(old, new)
         for a, b in self.matching.pairs:
             if a is None or b is None:
-                found.append(self._unmatched(old, new, a, b))
+                found.append(self._unmatched(old, new, a, b, distances))
                 continue
             apart = {words(name) for name in _followers(old.rows[a], new.rows[b])}
             apart |= {"thickness"} if a in distances else set()
@@ -221,13 +221,23 @@ class _Pair:
                 found[a] = list(_differing(then, now, _ARITHMETIC))
         return found
 
-    def _unmatched(self, old: Editor, new: Editor, a: int | None, b: int | None) -> Difference:
+    def _unmatched(
+        self,
+        old: Editor,
+        new: Editor,
+        a: int | None,
+        b: int | None,
+        distances: Mapping[int, list[Difference]],
+    ) -> Difference:
+        # A dummy's thickness would read as length that was added or taken away.
+        ahead = [x for x, y in self.matching.kept.items() if (x < a if a is not None else y < (b or 0))]
+        within = "; the whole distance across it is the same" * (distances.get(max(ahead, default=-1)) == [])
         if a is not None:
             what = "is not surely in the later lens" if a in self.matching.unsure_before else "is gone"
-            return Difference(what, _whole(old.rows[a]), None, surfaces_before=(a,))
+            return Difference(what, _whole(old.rows[a]) + within, None, surfaces_before=(a,))
         assert b is not None
         what = "is not surely in the earlier lens" if b in self.matching.unsure_after else "is new"
-        return Difference(what, None, _whole(new.rows[b]), surfaces=(b,))
+        return Difference(what, None, _whole(new.rows[b]) + within, surfaces=(b,))
 
     def _once_for_each_piece(self, found: Iterable[Difference]) -> list[Difference]:
         """Join the same change to two passes through one face, or through one piece of glass."""

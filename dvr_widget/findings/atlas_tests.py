@@ -109,6 +109,9 @@ class InAtlas:
         )
 
 
+WAFER = InAtlas("diameter_over_thickness", "high", 1.5, "The element is very thin for its diameter.")
+
+
 def _part(share: float) -> str:
     """A share is rounded down, so that it never claims more than was counted."""
     if share == 100:

@@ -9,7 +9,7 @@ from dvr_widget.checks.limits import Medium
 from dvr_widget.checks.sites import places
 from dvr_widget.findings import evidence, intent_tests, remedies
 from dvr_widget.findings import shape_tests as tests
-from dvr_widget.findings.atlas_tests import InAtlas, away_from_the_stop, of_elements
+from dvr_widget.findings.atlas_tests import WAFER, InAtlas, away_from_the_stop, of_elements
 from dvr_widget.findings.evidence import Measurement
 from dvr_widget.findings.readings import Brief, Reading, Subject, Test
 from dvr_widget.findings.remedies import Case, Remedy
@@ -98,7 +98,7 @@ _CLASSES = (
         screens="space",
         tests=(
             tests.against_the_floor,
-            InAtlas("diameter_over_thickness", "high", 1.5, "The element is very thin for its diameter."),
+            WAFER,
             tests.own_rule("aspect", "Diameter over centre", "", "The element is too thin for the shop."),
             tests.own_rule(
                 "blank_edge",

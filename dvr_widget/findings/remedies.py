@@ -9,7 +9,7 @@ from dvr_widget.base.wording import numbered, span
 from dvr_widget.checks.forms import FORMS
 from dvr_widget.checks.sites import by_depth
 from dvr_widget.checks.spaces import Space
-from dvr_widget.findings.atlas_tests import InAtlas
+from dvr_widget.findings.atlas_tests import WAFER, InAtlas
 from dvr_widget.findings.intent_tests import says_too_long
 from dvr_widget.findings.readings import Reading, Subject
 from dvr_widget.levers import forming, making
@@ -50,13 +50,27 @@ def _alike(case: Case, space: Space, breaks_its_limit: Callable[[Space], bool]) 
     return [s for s in others if is_rare and not breaks_its_limit(s) and case.is_raised(s.surfaces)]
 
 
+def _centre_of_no_wafer(subject: Subject, space: Space) -> float | None:
+    """Return the centre that brings an element within the proportion that its finding is held against."""
+    anatomy = subject.audit.anatomy
+    if space not in anatomy.elements:
+        return None
+    ratio = WAFER.limit(subject.site(space.surfaces), WAFER.tail)
+    mean, diameter = anatomy.mean_thickness(space), anatomy.diameter(*space.surfaces)
+    if not (ratio and mean and diameter) or diameter / mean <= ratio:
+        return None
+    return (space.center or 0.0) - mean + diameter / (_PAST_LIMIT * ratio)
+
+
 def more_room(case: Case) -> Remedy:
-    audit, levers = case.subject.audit, []
-    for space in case.subject.spaces:
-        alike = [
-            making.thicken(audit, each) for each in _alike(case, space, lambda s: s.verdict == "under_floor")
-        ]
-        levers += offered(audit, making.thicken(audit, space), space, alike)
+    subject, levers = case.subject, []
+
+    def thicken(space: Space) -> list[Lever]:
+        return making.thicken(subject.audit, space, _centre_of_no_wafer(subject, space))
+
+    for space in subject.spaces:
+        alike = map(thicken, _alike(case, space, lambda s: s.verdict == "under_floor"))
+        levers += offered(subject.audit, thicken(space), space, list(alike))
     return Remedy(levers)
 
 

@@ -86,8 +86,8 @@ class Maker:
         return self.lever(CURVATURE, face.number, is_negative, curvature, text)
 
 
-def thicken(audit: Audit, space: Space) -> list[Lever]:
-    """Levers for glass that is too thin or air that is too tight."""
+def thicken(audit: Audit, space: Space, ordinary: float | None = None) -> list[Lever]:
+    """Levers for glass that is too thin or air that is too tight. An `ordinary` centre is no longer rare."""
     if space.center is None or space.least is None or (pinch := space.pinch) is None:
         return []
     is_under = space.verdict == "under_floor"
@@ -109,6 +109,8 @@ def thicken(audit: Audit, space: Space) -> list[Lever]:
         aim = max(aim, (space.edge or 0.0) + blank.limit * _PAST_FLOOR - blank.value)
     edge_aim = edge_aim if is_under or space.kind == "air" else aim
     center = space.center + aim - pinch.value
+    if is_wafer := bool(ordinary and not is_under):
+        center = max(center, ordinary or 0.0)
     if diameter and "aspect" in outliers:
         center = max(center, diameter / audit.rules.max_aspect * _PAST_FLOOR)
     name, (first, last) = f"{space.kind} {span(space.surfaces)}", space.surfaces
@@ -153,7 +155,7 @@ def thicken(audit: Audit, space: Space) -> list[Lever]:
             f"at a height of {mm(space.edge_height)} and finds {mm(space.edge)}"
         )
         if edge > 0 and is_short:
-            at = 0 if pinch.height and space.edge < space.center else len(levers)
+            at = 0 if pinch.height and space.edge < space.center and not is_wafer else len(levers)
             levers.insert(at, make.length(EDGE, space.surfaces, True, edge, text))
         elif edge > 0 and space.kind == "glass":
             text += ". The edge is not the thin place, so this only guards it"

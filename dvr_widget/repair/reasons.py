@@ -75,7 +75,7 @@ def verdict(
     """Return the second line. It names the worst of what went wrong, and then the two main numbers."""
     everywhere = "any field or configuration" if before.audit.lens.n_configs > 1 else "any field"
     faults = [f"Not met: {first_of(not_met)}."] if not_met else []
-    faults += [f"Cost: {first_of(costs)}."] if costs else []
+    faults += [f"Cost: {first_of(once_for_all(costs))}."] if costs else []
     numbers = _main_numbers(before, after, rows)
     if faults:
         return " ".join([*faults, f"Overall, {numbers}."])

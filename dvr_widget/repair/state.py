@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from math import inf, isinf
 
 from dvr_widget.checks.clearance import Audit
 from dvr_widget.checks.design import DesignAudit
@@ -46,8 +47,15 @@ class State:
 
     @cached_property
     def targets(self) -> list[list[Target]]:
-        """The targets of each of `audits`. A zoom's stated focal length is for the position nearest it."""
-        off = [abs((each.clearance.efl or 0.0) - self.stated.get("efl", 0.0)) for each in self.audits]
+        """The targets of each of `audits`. A zoom's stated focal length is for the position nearest it.
+
+        A lens is named as it is at infinity, so a close focus that happens to be nearer does not count.
+        """
+        is_far = [isinf(each.lens.surfaces[0].thickness) for each in self.audits]
+        off = [
+            abs((each.clearance.efl or 0.0) - self.stated.get("efl", 0.0)) if far or not any(is_far) else inf
+            for each, far in zip(self.audits, is_far, strict=True)
+        ]
         near = min(off) + ON_TARGET * abs(self.stated.get("efl", 0.0))
         rest = {name: value for name, value in self.stated.items() if name != "efl"}
         return [

@@ -32,7 +32,7 @@ from dvr_widget.repair.least_change import LeastChange
 from dvr_widget.repair.locks import Lock, holding
 from dvr_widget.repair.optimiser import Optimiser
 from dvr_widget.repair.readings import Reading, States, of_lever, of_other_configs, of_place, of_system
-from dvr_widget.repair.reasons import first_of, moved, reached, verdict
+from dvr_widget.repair.reasons import first_of, moved, once_for_all, reached, verdict
 from dvr_widget.repair.repairer import Places, Repairer, Result
 from dvr_widget.repair.state import Place, State
 from dvr_widget.repair.variables import Scope
@@ -206,7 +206,7 @@ def run_trial(
     gathered = _gathered(origin, result, rows) if origin else []
     done = f"{first_of(levers)}: {moved(about[0], start, result)}; {in_brief(changes, lens.n_configs)}"
     judged = verdict(start, result, rows, faults, [each for each in lost if each not in faults])
-    judged += f" With the repairs kept before it, {first_of(gathered)}." if gathered else ""
+    judged += f" With the repairs kept before it, {first_of(once_for_all(gathered))}." if gathered else ""
     met = reached(start, result)
     also = "".join(f" It also reaches your target {each}." for each in met)
     return Trial.model_validate(

@@ -216,11 +216,7 @@ def misfits(audits: Sequence[Audit]) -> list[str]:
 
 
 def lost_to_repairs(losses: Losses | None) -> list[str]:
-    return (
-        [f"Worse than before the repairs, in revision {losses.since}: {first_of(losses.costs)}."]
-        if losses
-        else []
-    )
+    return [f"Worse now than revision {losses.since} was: {first_of(losses.costs)}."] if losses else []
 
 
 def cautions(envelope: Envelope) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 
 from dvr_widget.base.wording import mm
+from dvr_widget.checks.limits import ROUNDING
 from dvr_widget.checks.shop import Shop
 from dvr_widget.checks.zoom import is_fixed
 from dvr_widget.findings.classes import CLASSES
@@ -162,12 +163,24 @@ def _verdict(route: Route, gauges: list[Gauge]) -> str:
             f"The floor is {mm(first.low)}." if (first.low or 0.0) > 0 else "Faces may touch, but not cross."
         )
         usual = " It is a default, and this is ordinary in published lenses."
-        return floor + usual * (route.second_opinion == "does_not_support")
+        return floor + _also_under(route) + usual * (route.second_opinion == "does_not_support")
     if route.where == "system":
         return f"{opinion}. {first.text}"
     # What other lenses have must not be taken for the designer's own limit.
     whose = "most lenses have" if first.n_compared and first.name not in Shop.model_fields else "expected"
     return f"{opinion}: {whose} {first.expected}."
+
+
+def _also_under(route: Route) -> str:
+    """The headline has the worse of the centre and the edge, but the other may break its floor too."""
+    space = route.evidence.spaces[0]
+    where = space.pinch and space.pinch.where
+    parts = {"centre": (space.center, space.floor), "edge": (space.edge, space.edge_floor)}
+    return "".join(
+        f" The {name} is under its floor too: {mm(value, floor)}, against {mm(floor)}."
+        for name, (value, floor) in parts.items()
+        if name != where and value is not None and floor is not None and value < floor - ROUNDING
+    )
 
 
 def _tone(route: Route) -> Tone:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from dvr_widget.base.wording import mm, numbered, span
 from dvr_widget.checks.acceptance import Acceptance
+from dvr_widget.checks.design import DesignAudit
 from dvr_widget.checks.image_quality import out_of_focus
 from dvr_widget.figure.layout import outline_lens
 from dvr_widget.levers.lever import Lever
@@ -21,13 +22,15 @@ from dvr_widget.workspace.candidates import Candidate
 
 # Lengths that differ by less than this, in mm, read alike.
 _SAME = 0.005
+_NEARLY_TOUCHING = 0.3
 
 
 def trial_view(
     trial: Trial, number: int, head: Candidate, config: int, revision_of: words.RevisionOf
 ) -> TrialView:
     lever, others = trial.levers[0], len(trial.levers) - 1
-    now, tried = head.design_audit[config], replace(head.file, data=trial.zmx).lens(config)
+    file = replace(head.file, data=trial.zmx)
+    now, tried = head.design_audit[config], file.lens(config)
     outlines, is_far = outline_lens(now.lens), trial.scope == "least" and is_redesign(trial.changes, tried)
     # What must be made anew comes first, and then what moves most.
     changes = sorted(
@@ -45,6 +48,7 @@ def trial_view(
         is_met=trial.is_fixed,
         moved=plain(trial.variables, revision_of),
         is_redesign=is_far,
+        is_of_a_limit=any(_breaks_a_limit(head, each.place) for each in trial.levers),
         remade=_remade(trial, head.envelope.n_configs) + FAR_FROM_LEAST * is_far,
         costs=[capital(plain(each)) for each in once_for_all(trial.costs)],
         spent=[str(each) for each in within_targets(trial.acceptance)],
@@ -61,6 +65,7 @@ def trial_view(
                 for each in out_of_focus(now.beam)
             ),
             *_past_its_target(trial, head),
+            *_closing_rims(head.design_audit, head.design_audit.of(file.prescription)),
         ],
         imagery=imagery_of(
             [each for each in trial.acceptance if each.config == config], now.beam, find_beam(tried)
@@ -79,6 +84,30 @@ def _remade(trial: Trial, n_configs: int) -> str:
     return elements + " The groups move differently, so it needs a new cam." * needs_new_cam(
         trial.changes, n_configs
     )
+
+
+def _breaks_a_limit(head: Candidate, place: tuple[int, ...]) -> bool:
+    spaces = filter(None, (each.space(place) for each in head.design_audit.audits))
+    return any(
+        each.verdict == "under_floor" or (each.ceiling and each.ceiling.is_exceeded) for each in spaces
+    )
+
+
+def _closing_rims(before: DesignAudit, after: DesignAudit) -> list[str]:
+    """Where rims may touch, a repair can use up the air between them at no cost."""
+
+    def edges(design: DesignAudit) -> dict[tuple[int, int], float]:
+        spaces = (each for audit in design.audits for each in audit.clearance.spaces if each.kind == "air")
+        # The least of all the configurations comes last, and so is the one kept.
+        return dict(sorted(((s.surfaces, s.edge) for s in spaces if s.edge is not None), reverse=True))
+
+    then = edges(before)
+    closing = [
+        f"{span(place)} ({mm(then[place])} to {mm(edge)})"
+        for place, edge in sorted(edges(after).items())
+        if edge < min(then.get(place, 0.0) / 2 - _SAME, _NEARLY_TOUCHING)
+    ]
+    return [f"The air at the edge gets tight in {numbered('gap', closing, 4)}."] if closing else []
 
 
 def _past_its_target(trial: Trial, head: Candidate) -> list[str]:

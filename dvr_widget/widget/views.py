@@ -245,7 +245,8 @@ class TrialView(Record):
     """A trial of candidate `seq`.
 
     `spent` are the losses that a target of the designer's allows, and `gathered` those of several repairs.
-    `reached` are the designer's targets that the lens missed and the trial meets.
+    `reached` are the designer's targets that the lens missed and the trial meets. One that
+    `is_of_a_limit` mends a floor or a ceiling, and any other only meets its lever's target.
     """
 
     number: int
@@ -256,6 +257,7 @@ class TrialView(Record):
     title: str
     is_met: bool
     is_redesign: bool
+    is_of_a_limit: bool
     moved: str
     remade: str
     costs: list[str]

@@ -7,10 +7,12 @@ from dvr_widget.store.design import Design
 from dvr_widget.store.entries import design_names
 
 _REVISION = re.compile(r"(.+)-revision-\d+\b")
+# A lens is often named by its maker and its numbers, and half of "f2.8" would be another speed.
+_LONGEST = 80
 
 
 def download_stem(design_name: str) -> str:
-    return file_stem(design_name).rpartition("-")[0]
+    return file_stem(design_name, longest=_LONGEST).rpartition("-")[0]
 
 
 def downloaded_from(design: Design) -> str | None:

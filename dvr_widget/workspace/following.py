@@ -209,7 +209,18 @@ class Follower:
         if is_silent and not was.stamps:
             # An intent that was corrected has mended nothing.
             is_silent = self._is_screened(raised, then[raised.config or 1])
-        return "mended" if change in ("better", "changed") and is_silent else change
+        is_mended = change in ("better", "changed") and is_silent and not self._is_still_rare(raised)
+        return "mended" if is_mended else change
+
+    def _is_still_rare(self, raised: Raised) -> bool:
+        """The screen falls silent short of the limit that a finding shows, and that is the one to be met."""
+        alarmed, routed = (
+            {each.name for each in raised.finding.evidence.tests if each.alarm},
+            self.route(raised),
+        )
+        return any(
+            each.supports and each.name in alarmed for each in (routed.evidence.tests if routed else ())
+        )
 
     def _is_screened(self, raised: Raised, audit: Audit) -> bool:
         """Whether the geometry screen would still raise this class at this place."""

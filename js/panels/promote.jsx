@@ -44,7 +44,7 @@ function Foreseen({ left }) {
 const Lost = ({ left }) =>
   left?.losses[0] && (
     <>
-      <h4 class="dvr-warn">▲ Worse than before the repairs, in revision {left.lost_since}</h4>
+      <h4 class="dvr-warn">▲ Worse now than revision {left.lost_since} was</h4>
       <Some items={left.losses} />
     </>
   );

@@ -30,10 +30,16 @@ const Caution = ({ lead, losses: [first, ...rest] }) =>
 
 /** @param {{trial: TrialView}} props */
 function Headline({ trial }) {
-  if (!trial.is_met) return <b class="dvr-bad">✕ Not mended</b>;
-  if (trial.costs.length) return <b class="dvr-bad">▲ Mended, with {count(trial.costs.length, "cost")}</b>;
-  if (trial.is_redesign) return <b class="dvr-warn">▲ Mended, by a redesign</b>;
-  return <b class="dvr-good">✓ Mended</b>;
+  const [done, undone] = trial.is_of_a_limit ? ["Mended", "Not mended"] : ["Lever met", "Lever not met"];
+  if (!trial.is_met) return <b class="dvr-bad">✕ {undone}</b>;
+  if (trial.costs.length)
+    return (
+      <b class="dvr-bad">
+        ▲ {done}, with {count(trial.costs.length, "cost")}
+      </b>
+    );
+  if (trial.is_redesign) return <b class="dvr-warn">▲ {done}, by a redesign</b>;
+  return <b class="dvr-good">✓ {done}</b>;
 }
 
 export function TrialPanel() {

@@ -1743,8 +1743,9 @@ function Foreseen({ left }) {
 }
 var Lost = ({ left }) => left?.losses[0] && /* @__PURE__ */ a3($, { children: [
   /* @__PURE__ */ a3("h4", { class: "dvr-warn", children: [
-    "\u25B2 Worse than before the repairs, in revision ",
-    left.lost_since
+    "\u25B2 Worse now than revision ",
+    left.lost_since,
+    " was"
   ] }),
   /* @__PURE__ */ a3(Some, { items: left.losses })
 ] });
@@ -2212,13 +2213,27 @@ var Caution = ({ lead, losses: [first, ...rest] }) => first && /* @__PURE__ */ a
   rest.length > 0 && /* @__PURE__ */ a3(More, { title: `${rest.length} more like it`, children: /* @__PURE__ */ a3(List, { items: rest }) })
 ] });
 function Headline2({ trial }) {
-  if (!trial.is_met) return /* @__PURE__ */ a3("b", { class: "dvr-bad", children: "\u2715 Not mended" });
-  if (trial.costs.length) return /* @__PURE__ */ a3("b", { class: "dvr-bad", children: [
-    "\u25B2 Mended, with ",
-    count(trial.costs.length, "cost")
+  const [done, undone] = trial.is_of_a_limit ? ["Mended", "Not mended"] : ["Lever met", "Lever not met"];
+  if (!trial.is_met) return /* @__PURE__ */ a3("b", { class: "dvr-bad", children: [
+    "\u2715 ",
+    undone
   ] });
-  if (trial.is_redesign) return /* @__PURE__ */ a3("b", { class: "dvr-warn", children: "\u25B2 Mended, by a redesign" });
-  return /* @__PURE__ */ a3("b", { class: "dvr-good", children: "\u2713 Mended" });
+  if (trial.costs.length)
+    return /* @__PURE__ */ a3("b", { class: "dvr-bad", children: [
+      "\u25B2 ",
+      done,
+      ", with ",
+      count(trial.costs.length, "cost")
+    ] });
+  if (trial.is_redesign) return /* @__PURE__ */ a3("b", { class: "dvr-warn", children: [
+    "\u25B2 ",
+    done,
+    ", by a redesign"
+  ] });
+  return /* @__PURE__ */ a3("b", { class: "dvr-good", children: [
+    "\u2713 ",
+    done
+  ] });
 }
 function TrialPanel() {
   const { state, ask } = useApp();
