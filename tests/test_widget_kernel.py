@@ -406,7 +406,7 @@ def test_an_image_that_is_out_of_focus_is_named_wherever_the_back_focus_is(ws, w
     # This hyperboloid focuses perfectly at R / (n - 1), which is 50 mm.
     lens = zmx(face(None, 4, 1.5), face(-25, distance, None, 10.0, "CONI -2.25"), header=("ENPD 6",))
     widget = dvr.show(write(lens), workspace=ws.folder, reviewer="screen")
-    said = "the best focus is 10.0" if is_glaring else "the best focus is 1.20"
+    said = "the best focus is 10.0" if is_glaring else "the best focus is 1.2 mm"
     assert "back focus" not in widget._lens["numbers"]
     for shown in (
         widget._lens["cautions"],

@@ -268,12 +268,12 @@ def test_a_focal_length_target_is_held_at_infinity_though_a_close_focus_is_neare
 
 def test_a_wafer_is_mended_only_within_the_limit_that_its_finding_shows(ws, write):
     def wafer(centre):
-        return zmx(face(1000, centre, 1.5, 25.0), face(-1000, 999, None, 25.0))
+        return zmx(face(250, centre, 1.5, 25.0), face(-250, 249, None, 25.0))
 
-    widget = dvr.show(write(wafer(1.7)), workspace=ws.folder, reviewer="screen", min_glass=0.5)
+    widget = dvr.show(write(wafer(3.4)), workspace=ws.folder, reviewer="screen", min_glass=0.5)
     [row] = screen(widget)
-    # Its mean thickness is its centre less the sag of one face, which is 0.3125 mm.
-    needed = 50 / row["gauges"][0]["reading"]["high"] + 0.3125
+    # Its mean thickness is its centre less the sag of one face, which is 1.25 mm.
+    needed = 50 / row["gauges"][0]["reading"]["high"] + 1.25
     assert needed < float(row["levers"][0]["target"]) < 1.05 * needed
     edited(widget, write, wafer(needed - 0.05))
     assert (widget._rows[0]["route"], bool(widget._rows[0]["levers"])) == ("Floor met; rare", True)

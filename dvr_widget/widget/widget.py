@@ -1,5 +1,6 @@
 """The widget: it opens on a candidate, and answers the front end's messages."""
 
+import time
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ from dvr_widget.workspace.folder import Folder
 _STATIC = Path(__file__).with_name("static")
 _HANDLERS = ACTIONS | LEVER_ACTIONS | QUERIES
 _PASSIVE = {*QUERIES, "opened", "closed"}
+# After a judgment the record is read again, which would hold up the thread that is sending the reply.
+_SECONDS_TO_SEND = 0.02
 
 
 class ReviewWidget(ReviewState):
@@ -52,6 +55,8 @@ class ReviewWidget(ReviewState):
 
         refusal = self._attempt(act)
         self.send(as_json({"id": sent.get("id"), "refusal": refusal, "result": result}), files)
+        if self._marker is None:
+            time.sleep(_SECONDS_TO_SEND)
         self._follow_everywhere()
 
 
