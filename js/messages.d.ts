@@ -266,6 +266,7 @@ export interface TrialView {
   spent: string[];
   reached: string[];
   gathered: string[];
+  finer: string[];
   not_met: string[];
   places: [string, string, string, string][];
   changes: [string, string, string][];

@@ -8,7 +8,13 @@ from lenses import PUBLIC, face, fields, needs_public, plates, zmx
 from screens import done, edited, keep_alone, lever_of, listed, page_one, screen, send
 
 import dvr_widget as dvr
+from dvr_widget.checks.acceptance import acceptance, in_finer_detail
+from dvr_widget.checks.design import DesignAudit
+from dvr_widget.checks.limits import Limits
+from dvr_widget.formats.opening import open_lens
+from dvr_widget.repair.costs import table
 from dvr_widget.repair.reasons import once_for_all
+from dvr_widget.repair.state import State
 
 
 @pytest.fixture
@@ -126,8 +132,8 @@ def test_compare_sets_no_field_beside_another(ws, write):
     widget = dvr.show(write(text), workspace=ws.folder)
     edited(widget, write, re.sub(r"(?m)^(YFLN \S+) \S+", r"\1 1.5", text))
     found = done(widget, "compare", other=listed(widget)[-1])
-    assert (found["imagery"], found["losses"]) == (None, [])
-    assert "their fields differ" in found["cautions"][-1]
+    assert (found["losses"], [each["field"] for each in found["imagery"]["spots"]][:2]) == ([], [1, 3])
+    assert found["cautions"][-1] == "Not compared, since their fields differ: field 2."
 
 
 def test_a_trial_says_why_it_passed_a_typed_target_and_that_the_image_is_out_of_focus(tight):
@@ -137,7 +143,7 @@ def test_a_trial_says_why_it_passed_a_typed_target_and_that_the_image_is_out_of_
     assert "out of focus" in blurred
     assert "keeps to the floor of 0.5 mm" in passed
     done(tight, "try_lever", **lever_of(row, target="0.6"))
-    assert tight._trial["cautions"] == [blurred]
+    assert ["out of focus" in each for each in tight._trial["cautions"]] == [True]
 
 
 def test_a_trial_of_a_fixed_place_stays_in_the_configuration_on_show(ws):
@@ -303,3 +309,61 @@ def test_a_trial_names_air_at_the_edge_that_it_uses_up(ws, write):
     done(widget, "try_lever", **lever_of(widget._rows[0], target="1.1"))
     assert re.search(r"tight in gap 2-3 \(0\.49\d mm to 0\.", str(widget._trial["cautions"]))
     assert not widget._trial["is_of_a_limit"]
+
+
+def test_a_changed_field_leaves_the_others_compared_with_the_lens_before_its_repairs(ws, write):
+    widget = dvr.show(write(Path(dvr.sample("sonnar")).read_text()), workspace=ws.folder, reviewer="screen")
+    keep_alone(widget, screen(widget)[0])
+    text = re.sub(r"(?m)^(YFLN \S+) \S+", r"\1 1.5", Path(widget.envelope.zmx_path).read_text())
+    edited(widget, write, re.sub(r"(?s)(SURF 2\b.*?DISZ )\S+", r"\g<1>1.5", text, count=1))
+    left = done(widget, "leaves")
+    assert any("RMS spot of field 1" in each for each in left["losses"])
+    for said in (str(left["lines"]), page_one(widget)):
+        assert "Not compared with revision 1, which has other fields: field 2." in said
+
+
+def test_a_defocus_is_named_though_spherical_aberration_would_be_left(write):
+    # This singlet's paraxial focus is at 97.33 mm. At f/4 its best is about 1.2 mm nearer.
+    lens = zmx(face(50, 4, 1.5, 15.0), face(None, 97.6, None, 15.0), header=("ENPD 25",))
+    assert "out of focus" in str(dvr.performance(write(lens)).flags)
+
+
+def test_a_field_that_comes_to_miss_a_target_is_a_cost_though_another_missed_it_already(write):
+    def state(distance, stated=None):
+        lens = zmx(face(50, 4, 1.5), face(None, distance), header=("ENPD 5", *fields(0, 5)))
+        file = open_lens(write(lens))
+        return State(file, DesignAudit.under(file.prescription, Limits()), 1, stated or {})
+
+    def on_axis(rows):
+        return next(each for each in rows if (each.measure, each.field) == ("rms_spot", 1))
+
+    free = on_axis(table(state(97.2), None, state(97.18)))
+    between = {"rms_spot": (free.now + free.with_lever) / 2}
+    assert (free.is_cost, free.now < free.with_lever) == (False, True)
+    assert on_axis(table(state(97.2, between), None, state(97.18))).is_cost
+
+
+def test_a_loss_of_mtf_at_a_higher_frequency_than_the_tables_is_found(write):
+    def perfect(defocus):
+        lens = zmx(["TYPE PARAXIAL", "PARM 1 100", f"DISZ {100 + defocus}"], header=("ENPD 25",), image=None)
+        return DesignAudit.under(open_lens(write(lens)).prescription, Limits())[1]
+
+    pair = perfect(0), perfect(0.025)
+    coarse = acceptance(pair[:1], None, pair[1:], [25])
+    assert not any(each.is_cost for each in coarse if each.frequency)
+    assert {each.frequency for each in in_finer_detail(*pair, coarse)} == {100}
+
+
+def test_a_declined_place_that_gets_worse_says_so_in_its_row(tight, write):
+    done(tight, "judge", ids=screen(tight)[0]["ids"], decision="declined", reason="A spacer.")
+    edited(tight, write, plates(2, gap=0.1))
+    assert [row["route"] for row in tight._rows] == ["Worse since"]
+
+
+def test_nothing_is_mended_since_a_later_revision(ws, write):
+    widget = dvr.show(write(plates(2, gap=0.8)), workspace=ws.folder, reviewer="screen", min_air=0.5)
+    edited(widget, write, plates(2))
+    screen(widget)
+    done(widget, "go_back", other=1)
+    [row] = widget._rows
+    assert (row["gauges"][0]["value"], "Mended" in row["route"] + row["since"]) == ("0.8 mm", False)

@@ -23,6 +23,8 @@ from dvr_widget.rays.imaging import Imaging
 # This is the loss of a measure that can no longer be taken. Where a wavefront is lost, the row of its
 # field's spot says more, and so comes first.
 _LOST, _LOST_WITH_THE_WAVEFRONT = 1000.0, 2.0
+# These are multiples of a table's frequency, and the least MTF whose loss counts there.
+_FINER, _CONTRAST = (2, 4), 0.4
 _UNITS = {"mm": units.LENGTH, "mrad": units.ANGULAR_BLUR, "%": units.PERCENT, "°": units.DEGREES}
 
 
@@ -96,6 +98,21 @@ def acceptance(
         for row in _rows(*audits, frequencies, excused)
     ]
     return sorted(rows, key=lambda row: (not row.is_cost, -row.loss))
+
+
+def in_finer_detail(now: Audit, after: Audit, rows: Sequence[Acceptance]) -> list[Acceptance]:
+    """Return the material losses of MTF past the frequency of `rows`, where a field still has contrast.
+
+    That frequency suits the whole lens, and a sharp field hardly changes there.
+    """
+    own = [each for each in rows if each.frequency and each.config == now.lens.config]
+    if not own:
+        return []
+    told = {(each.measure, each.field) for each in own if each.loss > 1}
+    finer = acceptance([now], None, [after], [times * (own[0].frequency or 0.0) for times in _FINER])
+    found = (each for each in finer if each.frequency and each.is_cost and (each.now or 0.0) >= _CONTRAST)
+    worst = {(each.measure, each.field): each for each in reversed(list(found))}
+    return [each for key, each in worst.items() if key not in told]
 
 
 def _rows(

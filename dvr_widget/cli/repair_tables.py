@@ -89,6 +89,7 @@ def trial(made: Trial, is_whole: bool) -> None:
         *([f"The table has {count(more, 'more cost')}."] if more > 0 else []),
         *(f"Worse, but within your target: {each}." for each in spent[:_MOST_COSTS]),
         *([] if made.costs or spent else ["No measure is materially worse, in any field or configuration."]),
+        *(f"In finer detail: {each}." for each in made.in_finer_detail[:_MOST_COSTS]),
         *(f"With the repairs kept before it: {each}." for each in made.with_earlier_repairs[:_MOST_COSTS]),
         *(f"Not met: {text}." for text in faults),
         "",

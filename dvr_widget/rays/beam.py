@@ -135,7 +135,9 @@ class Beam:
         shares = (sample.shares[inmost] * self.spectrum[1][:, None] * sample.is_clear[inmost]).ravel()
         own = np.zeros(sample.is_clear.size)
         own[sample.of_field(inmost)] = shares
-        return with_best_focus(found, sample.traced, own, self.pupil.is_half, self.lit[inmost] + 1)
+        return with_best_focus(
+            found, sample.traced, own, self.pupil.is_half, self.lit[inmost] + 1, self.launcher.lens.wavelength
+        )
 
     @cached_property
     def cut_to(self) -> float | None:

@@ -21,8 +21,8 @@ _BLURRED = 0.15
 _DEFOCUSED, _SHARPER = 0.05, 4.0
 # A defocused beam's RMS width times its RMS slope is its sag in the pupil. It is named past this many waves.
 _WAVES = 3.0
-# Colour blurs any focus, so over all wavelengths it is enough that the best is this many times sharper.
-_SHARPER_IN_COLOUR = 2.0
+# It is named only if the best focus, with its colour and its aberrations, is this many times sharper.
+_SHARPER_AT_BEST = 2.0
 # A beam is collimated if its RMS slope is under this, and it would come to no focus within this many mm.
 _SLOPE, _FAR = 0.01, 150.0
 # A relay whose focal length is over this many times its own length has none to speak of.
@@ -36,7 +36,7 @@ class Imaging:
 
     `focus_distance` is how far past the image surface the beam is narrowest, in mm along the light. At a
     focus, `best_focus` is the same for the field numbered `focused_field`, over all its wavelengths. That
-    `is_defocused` if its blur is nearly all defocus, and well over what diffraction gives.
+    `is_defocused` if most of its blur is defocus, and that is well over what diffraction gives.
     `least_blur` is the smallest change of blur that matters, in the unit of `landing`.
     """
 
@@ -99,8 +99,7 @@ def imaging_of(launcher: Launcher, traced: Rays, weights: Array, is_half: bool) 
     closing = float((places[-1] * ways).sum(0) @ weights) / slope**2 if slope else np.inf
     is_defocused = width > _SHARPER * np.sqrt(max(width**2 - (closing * slope) ** 2, 0.0))
     if not width > (_DEFOCUSED if is_defocused else _BLURRED) * widths.max():
-        is_plain = is_defocused and width * slope > _WAVES * lens.wavelength / 1000
-        return Imaging("focus", holds_focal_length=has_power, is_defocused=bool(is_plain))
+        return Imaging("focus", holds_focal_length=has_power)
     # A line focus has no one place where the beam is narrow.
     distance = -closing if abs(closing) > 1e-3 * width else np.inf
     why = f"its image surface is no focus: the beam is {mm(2 * _RADIUS_OVER_RMS * width)} wide there"
@@ -109,7 +108,9 @@ def imaging_of(launcher: Launcher, traced: Rays, weights: Array, is_half: bool) 
     return Imaging("no_focus", why, distance, least, has_power)
 
 
-def with_best_focus(imaging: Imaging, traced: Rays, weights: Array, is_half: bool, field: int) -> Imaging:
+def with_best_focus(
+    imaging: Imaging, traced: Rays, weights: Array, is_half: bool, field: int, wavelength: float
+) -> Imaging:
     """Find the plane of the least RMS spot, from one field's rays at every wavelength."""
     is_lit = weights > 0
     weights = weights[is_lit] / weights.sum()
@@ -123,7 +124,7 @@ def with_best_focus(imaging: Imaging, traced: Rays, weights: Array, is_half: boo
     if not spread > 0:
         return imaging
     now, best = ((((places + shift * slopes) ** 2).sum(0) @ weights) for shift in (0.0, -closing / spread))
-    is_defocused = imaging.is_defocused and bool(now > _SHARPER_IN_COLOUR**2 * best)
+    is_defocused = bool(now > _SHARPER_AT_BEST**2 * best and abs(closing) > _WAVES * wavelength / 1000)
     return replace(
         imaging, best_focus=float(-closing / spread), is_defocused=is_defocused, focused_field=field
     )

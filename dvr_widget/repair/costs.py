@@ -38,6 +38,16 @@ def excused(before: Performance, targets: Iterable[Target]) -> set[str]:
     return names
 
 
+def _comes_to_miss(row: Acceptance, target: Target) -> bool:
+    """Where one field misses a target already, another that met it must go on doing so."""
+    if not (row.field and row.measure.startswith(target.quantity) and row.now and row.with_lever):
+        return False
+    then, now = (
+        (abs(each) - target.value) * (1 if target.sign == "<=" else -1) for each in (row.now, row.with_lever)
+    )
+    return then <= 0 and now > ON_TARGET * target.value
+
+
 def table(before: State, control: State | None, after: State) -> list[Acceptance]:
     """Return the acceptance table. `control` is the same repair without the lever."""
     rows = []
@@ -48,7 +58,14 @@ def table(before: State, control: State | None, after: State) -> list[Acceptance
         ]
         without = [control.audits[at]] if control else None
         frequencies = [each.frequency for each in targets if each.frequency and each.source == "designer"]
-        rows += acceptance([was], without, [now], frequencies or None, excused(was.performance, judging))
+        own = acceptance([was], without, [now], frequencies or None, excused(was.performance, judging))
+        missed = [each for each in targets if each not in judging and each.source == "designer"]
+        rows += [
+            row.model_copy(update={"is_cost": True, "is_against_now": True})
+            if any(_comes_to_miss(row, each) for each in missed)
+            else row
+            for row in own
+        ]
     return sorted(rows, key=lambda row: (not row.is_cost, -row.loss))
 
 

@@ -11,7 +11,7 @@ from dvr_widget.base.errors import DvrError
 from dvr_widget.base.inputs import plain
 from dvr_widget.base.record import Record
 from dvr_widget.base.wording import span
-from dvr_widget.checks.acceptance import Acceptance
+from dvr_widget.checks.acceptance import Acceptance, in_finer_detail
 from dvr_widget.checks.bounds import merit_bounds
 from dvr_widget.checks.performance import Performance
 from dvr_widget.figure.layout import Outline, outline_lens
@@ -50,6 +50,7 @@ class Trial(Record):
     worst loss first, while `before`, `after` and `readings` are of the candidate's configuration.
     `changes` are what moved, `remade` the elements to be made anew, and `locks` those that were in force.
     `with_earlier_repairs` names what is no cost in this step, but is one since the designer's last own lens.
+    `in_finer_detail` names losses of MTF at higher frequencies than the table's, which are no costs.
     `reached` names each of your targets that the lens missed and the result meets.
     `summary` is the reason that keeping records, and `decline_reason` one to decline with.
     """
@@ -68,6 +69,7 @@ class Trial(Record):
     not_met: list[str]
     costs: list[str]
     with_earlier_repairs: list[str] = Field(default_factory=list)
+    in_finer_detail: list[str] = Field(default_factory=list)
     reached: list[str] = Field(default_factory=list)
     summary: str
     decline_reason: str
@@ -207,6 +209,11 @@ def run_trial(
     done = f"{first_of(levers)}: {moved(about[0], start, result)}; {in_brief(changes, lens.n_configs)}"
     judged = verdict(start, result, rows, faults, [each for each in lost if each not in faults])
     judged += f" With the repairs kept before it, {first_of(once_for_all(gathered))}." if gathered else ""
+    finer = [
+        row for pair in zip(start.audits, result.audits, strict=True) for row in in_finer_detail(*pair, rows)
+    ]
+    lost_finer = once_for_all(map(str, sorted(finer, key=lambda row: -row.loss)))
+    judged += f" In finer detail, {first_of(lost_finer)}." if lost_finer else ""
     met = reached(start, result)
     also = "".join(f" It also reaches your target {each}." for each in met)
     return Trial.model_validate(
@@ -222,6 +229,7 @@ def run_trial(
             "not_met": [*faults, *remaining],
             "costs": lost,
             "with_earlier_repairs": gathered,
+            "in_finer_detail": lost_finer,
             "reached": met,
             "summary": f"{'Repaired' if scope == 'least' else 'Re-optimised'} with {done}.\n{judged}",
             "decline_reason": f"Tried and discarded {done}.\n{judged}",

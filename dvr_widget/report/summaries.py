@@ -216,7 +216,19 @@ def misfits(audits: Sequence[Audit]) -> list[str]:
 
 
 def lost_to_repairs(losses: Losses | None) -> list[str]:
-    return [f"Worse now than revision {losses.since} was: {first_of(losses.costs)}."] if losses else []
+    said = (
+        [f"Worse now than revision {losses.since} was: {first_of(losses.costs)}."]
+        if losses and losses.costs
+        else []
+    )
+    return said + not_compared(losses)
+
+
+def not_compared(losses: Losses | None) -> list[str]:
+    if not losses or not losses.unlike:
+        return []
+    named = numbered("field", losses.unlike)
+    return [f"Not compared with revision {losses.since}, which has other fields: {named}."]
 
 
 def cautions(envelope: Envelope) -> list[str]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from dvr_widget.base.wording import numbered
 from dvr_widget.checks.change import Change
 from dvr_widget.checks.clearance import Audit
 from dvr_widget.checks.first_order import has_nominal_f_number
@@ -16,7 +17,7 @@ from dvr_widget.widget.views import Compared
 from dvr_widget.widget.wording import capital, plain
 from dvr_widget.workspace.candidates import Candidate
 from dvr_widget.workspace.comparing import compare_candidates
-from dvr_widget.workspace.losses import of_the_fields
+from dvr_widget.workspace.losses import of_the_fields, unlike_fields
 
 
 def comparison_view(shown: Candidate, other: Candidate) -> Compared:
@@ -30,14 +31,18 @@ def comparison_view(shown: Candidate, other: Candidate) -> Compared:
     pair = [each.design_audit[config] for each in (before, after)] if is_at_same else []
     every = of_the_fields(before.design_audit, after.design_audit) if pair else []
     rows = [each for each in every if each.config == config]
+    within = f", in configuration {config}" * (shown.envelope.n_configs > 1)
     # Both are given, or one just short of the warning would seem to be in focus.
     cautions = [
-        f"The image surface of {name.lower()}: {text}."
+        f"The image surface of {name.lower()}{within}: {text}."
         for name, audit in zip(names, pair, strict=False)
         if any(out_of_focus(each.beam) for each in pair)
         for text in best_focus(audit.beam)
     ]
-    unlike = "Their spots and MTF are not compared, since their fields differ or have no rays."
+    if pair and (unlike := unlike_fields(*pair)):
+        cautions.append(f"Not compared, since their fields differ: {numbered('field', unlike)}.")
+    elif pair and not rows:
+        cautions.append("Their spots and MTF are not compared, since they have no rays.")
     return Compared(
         seq=shown.envelope.seq,
         other_seq=other.envelope.seq,
@@ -46,7 +51,7 @@ def comparison_view(shown: Candidate, other: Candidate) -> Compared:
         other=names[2] if is_at_same else _name(other.envelope),
         changes=_rows(compare_candidates(before, after).changes, shown.audit),
         losses=list(map(capital, once_for_all(str(each) for each in every if each.is_cost))),
-        cautions=cautions + [unlike] * bool(pair and not rows),
+        cautions=cautions,
         imagery=imagery_of(rows, pair[0].beam, pair[1].beam) if rows else None,
         outlines=_laid_on(
             shown.audit.lens, other.design_audit[config].lens if is_at_same else other.audit.lens

@@ -16,7 +16,7 @@ _MOST_CURVES = 4
 
 def imagery_of(rows: Sequence[Acceptance], before: Beam | str, after: Beam | str) -> Imagery:
     """`rows` are the acceptance table of the two, in one configuration."""
-    judged_at = next((each.frequency for each in rows if each.frequency), None)
+    judged_at = min((each.frequency for each in rows if each.frequency), default=None)
     frequencies = [share * judged_at for share in _SHARES] if judged_at else []
     spots = [
         Spot(field=row.field, before=_bar(row, row.now), after=_bar(row, row.with_lever))
@@ -25,7 +25,7 @@ def imagery_of(rows: Sequence[Acceptance], before: Beam | str, after: Beam | str
     ]
     return Imagery(
         spots=sorted(spots, key=lambda each: each.field),
-        curves=_curves(before, after, frequencies),
+        curves=_curves(before, after, frequencies, {each.field for each in rows}),
         frequencies=frequencies,
         frequency_unit="" if isinstance(before, str) else before.imaging.frequency_unit,
     )
@@ -35,7 +35,9 @@ def _bar(row: Acceptance, value: float | None) -> Bar:
     return Bar(label=f"Field {row.field}", value=value or 0.0, text=row.written(value))
 
 
-def _curves(before: Beam | str, after: Beam | str, frequencies: list[float]) -> list[Curve]:
+def _curves(
+    before: Beam | str, after: Beam | str, frequencies: list[float], shared: set[int | None]
+) -> list[Curve]:
     if not frequencies or isinstance(before, str) or isinstance(after, str):
         return []
     if before.imaging.kind != after.imaging.kind:
@@ -43,10 +45,11 @@ def _curves(before: Beam | str, after: Beam | str, frequencies: list[float]) -> 
     old, new = (
         np.array([transfer_of(beam).mtf(each).min(1) for each in frequencies[1:]]) for beam in (before, after)
     )
-    chosen = np.linspace(0, len(before.lit) - 1, _MOST_CURVES).round().astype(int)
+    lit = [at for at in before.lit if at + 1 in shared]
+    chosen = np.linspace(0, len(lit) - 1, _MOST_CURVES if lit else 0).round().astype(int)
 
     def curve(values: np.ndarray) -> list[float | None]:
         return [1.0, *(float(each) if np.isfinite(each) else None for each in values)]
 
-    fields = dict.fromkeys(before.lit[at] for at in chosen)
+    fields = dict.fromkeys(lit[at] for at in chosen)
     return [Curve(field=at + 1, before=curve(old[:, at]), after=curve(new[:, at])) for at in fields]

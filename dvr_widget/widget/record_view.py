@@ -99,6 +99,7 @@ def leaves_view(left: Left, losses: Losses | None, overview: Overview, rows: Seq
     said = [
         *summaries.unreviewed(left.unreviewed, left.n_configs),
         *summaries.promotion_leaves(checked, [left.n_configs]),
+        *summaries.not_compared(losses),
         *_still_referred(left.referred, rows),
     ]
     return Leaves(

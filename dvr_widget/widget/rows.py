@@ -66,6 +66,8 @@ def _row(letter: str, group: Group, overview: Overview, no_trial: str | None) ->
     status, gauges = words.STATUS_NAMES[now.status], gauges_of(now.evidence, candidate, raised_for)
     undone = overview.lapses.get(name)
     is_mended = is_mended and not undone
+    answer = overview.answers.get(name)
+    is_worse = bool(here and here.fate == "worse" and answer and answer.disposition == "declined")
     # An intent that was corrected leaves nothing for a lever to do.
     is_met = finding.source == "screen" and now.where == "system" and now.second_opinion == "does_not_support"
     if is_mended and update:
@@ -74,6 +76,8 @@ def _row(letter: str, group: Group, overview: Overview, no_trial: str | None) ->
         status = "Now as intended"
     elif undone:
         status = undone
+    elif is_worse:
+        status = "Worse since"
     elif is_placed and (now.status != "CONFIRMED" or _is_past_a_rule(now)):
         status = _route(now, status)
     elif not is_placed:
@@ -95,7 +99,7 @@ def _row(letter: str, group: Group, overview: Overview, no_trial: str | None) ->
         kin=f"{finding.direction} {status} {now.second_opinion} {is_sibling}",
         can_be_waived=(is_placed or now.where == "system") and now.status != "DROPPED" and not is_mended,
         status=status,
-        route=status if is_mended or is_met or undone or not is_placed else _route(now, status),
+        route=status if is_mended or is_met or is_worse or undone or not is_placed else _route(now, status),
         verdict="" if is_mended and gauges else _verdict(now, gauges),
         meaning=summaries.STATUSES[now.status],
         tone="good" if is_mended else "bad" if undone else _tone(now),

@@ -32,9 +32,15 @@ def trial_view(
     file = replace(head.file, data=trial.zmx)
     now, tried = head.design_audit[config], file.lens(config)
     outlines, is_far = outline_lens(now.lens), trial.scope == "least" and is_redesign(trial.changes, tried)
-    # What must be made anew comes first, and then what moves most.
+    beam, within = find_beam(tried), f"'s configuration {config}" * (head.envelope.n_configs > 1)
+    # The lever's own place comes first, then what must be made anew, and then what moves most.
     changes = sorted(
-        trial.changes, key=lambda each: (not each.remade, 0.0 if each.remade else -abs(shift_of(each)))
+        trial.changes,
+        key=lambda each: (
+            tuple(each.surfaces) != lever.place,
+            not each.remade,
+            0.0 if each.remade else -abs(shift_of(each)),
+        ),
     )
     return TrialView(
         number=number,
@@ -54,6 +60,7 @@ def trial_view(
         spent=[str(each) for each in within_targets(trial.acceptance)],
         reached=list(map(plain, trial.reached)),
         gathered=once_for_all(trial.with_earlier_repairs),
+        finer=trial.in_finer_detail,
         not_met=[capital(plain(each)) for each in once_for_all(trial.not_met)],
         places=[_place(each, trial) for each in trial.levers],
         changes=[_change(each) for each in changes if each.config in (None, config)],
@@ -61,15 +68,13 @@ def trial_view(
         losses=list(map(_loss, trial.acceptance)),
         cautions=[
             *(
-                f"{each} The trial's numbers are taken at the image surface."
-                for each in out_of_focus(now.beam)
+                f"{each[:-1]}, in the trial{within}. Its numbers are taken at the image surface."
+                for each in out_of_focus(beam)
             ),
             *_past_its_target(trial, head),
             *_closing_rims(head.design_audit, head.design_audit.of(file.prescription)),
         ],
-        imagery=imagery_of(
-            [each for each in trial.acceptance if each.config == config], now.beam, find_beam(tried)
-        ),
+        imagery=imagery_of([each for each in trial.acceptance if each.config == config], now.beam, beam),
         n_locks=len(trial.locks),
         outlines=[each for each in outline_lens(tried) if each not in outlines],
     )

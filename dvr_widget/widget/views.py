@@ -264,6 +264,7 @@ class TrialView(Record):
     spent: list[str]
     reached: list[str]
     gathered: list[str]
+    finer: list[str]
     not_met: list[str]
     places: list[tuple[str, str, str, str]]
     changes: list[tuple[str, str, str]]

@@ -186,15 +186,13 @@ def read_overview(folder: Folder, design_name: str, seq: int, known: Sequence[Fo
         else _unfollowed(each)
         for each in raised
     }
-    here = (
-        updates
-        if overview.is_at_head
-        else {
-            each.finding.finding_id: _looking_back(shown, each, waivers)
-            for each in raised
-            if each.lens in followed and each.lens != shown.lens
-        }
-    )
+    here = dict(updates) if overview.is_at_head else {}
+    for each in raised:
+        # After a step back, the head too has findings of revisions that came later.
+        is_later = each.source and each.source.envelope.revision > overview.envelope.revision
+        is_other = each.lens in followed and each.lens != shown.lens and (is_later or not overview.is_at_head)
+        if is_other and (update := _looking_back(shown, each, waivers)):
+            here[each.finding.finding_id] = update
     return replace(
         overview,
         here={key: update for key, update in here.items() if update},

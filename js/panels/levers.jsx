@@ -160,8 +160,7 @@ export function Levers({ row }) {
       <Outcome of={name} />
       {lever.operand.startsWith("ETGT") && (
         <p class="dvr-quiet">
-          A lever reads an edge as OpticStudio does, with each face at its own rim. So its numbers can differ
-          from the table’s and from the floor.
+          It reads each face at its own rim, so its numbers can differ from the table’s.
         </p>
       )}
       {lever.why_not && <p class="dvr-quiet">{lever.why_not}</p>}

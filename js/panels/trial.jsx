@@ -91,6 +91,7 @@ export function TrialPanel() {
       </p>
       <Some class="dvr-costs" items={faults} />
       <Caution lead="Worse, but within your target" losses={trial.spent} />
+      <Caution lead="In finer detail" losses={trial.finer} />
       <Caution lead="With the repairs kept before it" losses={trial.gathered} />
       {trial.cautions.map((each) => (
         <p class="dvr-warn">▲ {each}</p>

@@ -1359,7 +1359,7 @@ function Levers({ row }) {
     fields.exports && !isUnseen && /* @__PURE__ */ a3("div", { class: "dvr-line", children: EXPORTS.map(({ format, label }) => /* @__PURE__ */ a3(Button, { onPress: () => take(format), children: label })) }),
     (plan || fields.exports) && /* @__PURE__ */ a3(Reveal, {}, `${Boolean(plan)} ${fields.exports}`),
     /* @__PURE__ */ a3(Outcome, { of: name }),
-    lever.operand.startsWith("ETGT") && /* @__PURE__ */ a3("p", { class: "dvr-quiet", children: "A lever reads an edge as OpticStudio does, with each face at its own rim. So its numbers can differ from the table\u2019s and from the floor." }),
+    lever.operand.startsWith("ETGT") && /* @__PURE__ */ a3("p", { class: "dvr-quiet", children: "It reads each face at its own rim, so its numbers can differ from the table\u2019s." }),
     lever.why_not && /* @__PURE__ */ a3("p", { class: "dvr-quiet", children: lever.why_not }),
     row.advice && /* @__PURE__ */ a3("p", { children: row.advice }),
     /* @__PURE__ */ a3(
@@ -2277,6 +2277,7 @@ function TrialPanel() {
     /* @__PURE__ */ a3("p", { class: "dvr-headline", children: /* @__PURE__ */ a3(Headline2, { trial }) }),
     /* @__PURE__ */ a3(Some, { class: "dvr-costs", items: faults }),
     /* @__PURE__ */ a3(Caution, { lead: "Worse, but within your target", losses: trial.spent }),
+    /* @__PURE__ */ a3(Caution, { lead: "In finer detail", losses: trial.finer }),
     /* @__PURE__ */ a3(Caution, { lead: "With the repairs kept before it", losses: trial.gathered }),
     trial.cautions.map((each) => /* @__PURE__ */ a3("p", { class: "dvr-warn", children: [
       "\u25B2 ",
