@@ -343,15 +343,16 @@ def test_a_field_that_comes_to_miss_a_target_is_a_cost_though_another_missed_it_
     assert on_axis(table(state(97.2, between), None, state(97.18))).is_cost
 
 
-def test_a_loss_of_mtf_at_a_higher_frequency_than_the_tables_is_found(write):
-    def perfect(defocus):
-        lens = zmx(["TYPE PARAXIAL", "PARM 1 100", f"DISZ {100 + defocus}"], header=("ENPD 25",), image=None)
-        return DesignAudit.under(open_lens(write(lens)).prescription, Limits())[1]
+def perfect(write, defocus):
+    lens = zmx(["TYPE PARAXIAL", "PARM 1 100", f"DISZ {100 + defocus}"], header=("ENPD 25",), image=None)
+    return DesignAudit.under(open_lens(write(lens)).prescription, Limits())[1]
 
-    pair = perfect(0), perfect(0.025)
+
+def test_a_loss_of_mtf_at_a_higher_frequency_than_the_tables_is_found(write):
+    pair = perfect(write, 0), perfect(write, 0.025)
     coarse = acceptance(pair[:1], None, pair[1:], [25])
     assert not any(each.is_cost for each in coarse if each.frequency)
-    assert {each.frequency for each in in_finer_detail(*pair, coarse)} == {100}
+    assert {each.frequency for each in in_finer_detail(*pair, coarse)} == {50, 100}
 
 
 def test_a_declined_place_that_gets_worse_says_so_in_its_row(tight, write):
@@ -367,3 +368,19 @@ def test_nothing_is_mended_since_a_later_revision(ws, write):
     done(widget, "go_back", other=1)
     [row] = widget._rows
     assert (row["gauges"][0]["value"], "Mended" in row["route"] + row["since"]) == ("0.8 mm", False)
+
+
+def test_a_loss_in_finer_detail_is_still_told_once_the_coarser_mtf_is_a_cost_too(write):
+    pair = perfect(write, 0), perfect(write, 0.06)
+    coarse = acceptance(pair[:1], None, pair[1:], [25])
+    assert all(each.is_cost for each in coarse if each.frequency)
+    assert {each.frequency for each in in_finer_detail(*pair, coarse)} == {50, 100}
+
+
+def test_an_earlier_decision_has_the_revision_and_the_size_that_were_judged(tight, write):
+    [row] = screen(tight)
+    edited(tight, write, plates(2, gap=0.42))
+    done(tight, "judge", ids=row["ids"], decision="accepted", reason="A spacer.")
+    edited(tight, write, plates(2, gap=0.45))
+    [earlier] = screen(tight)[0]["precedents"]
+    assert (earlier["revision"], "0.42 mm on the axis" in earlier["then"]) == (2, True)

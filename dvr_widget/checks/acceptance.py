@@ -105,14 +105,9 @@ def in_finer_detail(now: Audit, after: Audit, rows: Sequence[Acceptance]) -> lis
 
     That frequency suits the whole lens, and a sharp field hardly changes there.
     """
-    own = [each for each in rows if each.frequency and each.config == now.lens.config]
-    if not own:
-        return []
-    told = {(each.measure, each.field) for each in own if each.loss > 1}
-    finer = acceptance([now], None, [after], [times * (own[0].frequency or 0.0) for times in _FINER])
-    found = (each for each in finer if each.frequency and each.is_cost and (each.now or 0.0) >= _CONTRAST)
-    worst = {(each.measure, each.field): each for each in reversed(list(found))}
-    return [each for key, each in worst.items() if key not in told]
+    own = next((each.frequency for each in rows if each.frequency and each.config == now.lens.config), None)
+    finer = acceptance([now], None, [after], [times * own for times in _FINER]) if own else []
+    return [each for each in finer if each.frequency and each.is_cost and (each.now or 0.0) >= _CONTRAST]
 
 
 def _rows(

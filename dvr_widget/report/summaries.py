@@ -210,7 +210,7 @@ def misfits(audits: Sequence[Audit]) -> list[str]:
     if blurred and blurred[0][0].n_configs > 1:
         lens, text = blurred[0]
         others = [each.config for each, _ in blurred[1:]]
-        also = f" So it is in {numbered('configuration', others, 6)}, by other amounts." if others else ""
+        also = f" It is out of focus in {numbered('configuration', others, 6)} too." if others else ""
         return [*said, f"{text.removesuffix('.')}, in configuration {lens.config}.{also}"]
     return said + [text for _, text in blurred]
 

@@ -31,6 +31,7 @@ def comparison_view(shown: Candidate, other: Candidate) -> Compared:
     pair = [each.design_audit[config] for each in (before, after)] if is_at_same else []
     every = of_the_fields(before.design_audit, after.design_audit) if pair else []
     rows = [each for each in every if each.config == config]
+    is_fine = len({each.frequency for each in rows if each.frequency}) > 1
     within = f", in configuration {config}" * (shown.envelope.n_configs > 1)
     # Both are given, or one just short of the warning would seem to be in focus.
     cautions = [
@@ -52,7 +53,7 @@ def comparison_view(shown: Candidate, other: Candidate) -> Compared:
         changes=_rows(compare_candidates(before, after).changes, shown.audit),
         losses=list(map(capital, once_for_all(str(each) for each in every if each.is_cost))),
         cautions=cautions,
-        imagery=imagery_of(rows, pair[0].beam, pair[1].beam) if rows else None,
+        imagery=imagery_of(rows, pair[0].beam, pair[1].beam, is_fine) if rows else None,
         outlines=_laid_on(
             shown.audit.lens, other.design_audit[config].lens if is_at_same else other.audit.lens
         ),

@@ -11,13 +11,14 @@ from dvr_widget.widget.views import Bar, Curve, Imagery, Spot
 
 # The curves run a little past the frequency at which the two were judged.
 _SHARES = (0.0, 0.25, 0.5, 0.75, 1.0, 1.5)
+_FINE_SHARES = (0.0, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0)
 _MOST_CURVES = 4
 
 
-def imagery_of(rows: Sequence[Acceptance], before: Beam | str, after: Beam | str) -> Imagery:
-    """`rows` are the acceptance table of the two, in one configuration."""
+def imagery_of(rows: Sequence[Acceptance], before: Beam | str, after: Beam | str, is_fine: bool) -> Imagery:
+    """`rows` are the acceptance table of the two, in one configuration. `is_fine` curves run further."""
     judged_at = min((each.frequency for each in rows if each.frequency), default=None)
-    frequencies = [share * judged_at for share in _SHARES] if judged_at else []
+    frequencies = [share * judged_at for share in (_FINE_SHARES if is_fine else _SHARES)] if judged_at else []
     spots = [
         Spot(field=row.field, before=_bar(row, row.now), after=_bar(row, row.with_lever))
         for row in rows

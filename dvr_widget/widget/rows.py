@@ -118,7 +118,10 @@ def _row(letter: str, group: Group, overview: Overview, no_trial: str | None) ->
         else [lever_view(each, no_trial) for each in overview.levers(finding)],
         precedents=[_precedent(each, now, overview) for each in overview.precedents.get(name, ())],
         referred_before=group.referred_before,
-        referred_on=max(map(overview.revisions.__getitem__, group.referred_before), default=None),
+        referred_on=max(
+            (overview.revision_of(overview.answers[each].seq) or 0 for each in group.referred_before),
+            default=None,
+        ),
     )
 
 
@@ -195,10 +198,9 @@ def _tone(route: Route) -> Tone:
 
 
 def _precedent(precedent: overviews.Precedent, now: Route, overview: Overview) -> Precedent:
-    then, since = (
-        each.evidence.answer or next(iter(each.evidence.lines), "Not measured.")
-        for each in (precedent.finding, now)
-    )
+    # A finding may be judged revisions after it was raised, and on other numbers.
+    judged = precedent.judgment.evidence.get(precedent.finding.finding_id, precedent.finding.evidence)
+    then, since = (each.answer or next(iter(each.lines), "Not measured.") for each in (judged, now.evidence))
     was, caution = precedent.candidate, None
     if precedent.is_waived:
         caution = "That waiver still holds, since the place is no worse."
@@ -211,7 +213,7 @@ def _precedent(precedent: overviews.Precedent, now: Route, overview: Overview) -
         id=precedent.finding.finding_id,
         seen=summaries.title(precedent.finding),
         is_alike=precedent.finding.direction == now.direction,
-        revision=was.revision,
+        revision=overview.revision_of(precedent.judgment.seq) or was.revision,
         then=then,
         now=since,
         caution=caution,

@@ -74,7 +74,12 @@ def trial_view(
             *_past_its_target(trial, head),
             *_closing_rims(head.design_audit, head.design_audit.of(file.prescription)),
         ],
-        imagery=imagery_of([each for each in trial.acceptance if each.config == config], now.beam, beam),
+        imagery=imagery_of(
+            [each for each in trial.acceptance if each.config == config],
+            now.beam,
+            beam,
+            bool(trial.in_finer_detail),
+        ),
         n_locks=len(trial.locks),
         outlines=[each for each in outline_lens(tried) if each not in outlines],
     )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from dvr_widget.checks.acceptance import Acceptance, acceptance, in_finer_detail
 from dvr_widget.checks.clearance import Audit
 from dvr_widget.checks.design import DesignAudit
-from dvr_widget.repair.costs import costs, table
+from dvr_widget.repair.costs import table, target_costs
 from dvr_widget.repair.reasons import once_for_all
 from dvr_widget.workspace.ancestry import before_any_repair, unrepaired
 from dvr_widget.workspace.candidates import Candidate
@@ -62,4 +62,5 @@ def losses_of(folder: Folder, candidate: Candidate) -> Losses | None:
     finer = (
         row for pair in zip(before.audits, now.audits, strict=True) for row in in_finer_detail(*pair, rows)
     )
-    return Losses(own.envelope.revision, once_for_all([*costs(before, now, rows), *map(str, finer)]), [])
+    worst = sorted((each for each in (*rows, *finer) if each.is_cost), key=lambda each: -each.loss)
+    return Losses(own.envelope.revision, once_for_all([*target_costs(before, now), *map(str, worst)]), [])

@@ -78,7 +78,7 @@ export function PromotePanel() {
       <div class="dvr-line dvr-end">
         <Button
           type="submit"
-          kind={isForcing || isPromoted ? undefined : "main"}
+          kind={isForcing || isPromoted || !left ? undefined : "main"}
           isOff={form.isSending || (!left && state.sending.leaves)}
         >
           {isForcing

@@ -28,6 +28,9 @@ const Caution = ({ lead, losses: [first, ...rest] }) =>
     </>
   );
 
+/** @param {TrialView} trial */
+const hasLosses = ({ finer, gathered, spent }) => [finer, gathered, spent].some((each) => each.length);
+
 /** @param {{trial: TrialView}} props */
 function Headline({ trial }) {
   const [done, undone] = trial.is_of_a_limit ? ["Mended", "Not mended"] : ["Lever met", "Lever not met"];
@@ -39,6 +42,7 @@ function Headline({ trial }) {
       </b>
     );
   if (trial.is_redesign) return <b class="dvr-warn">▲ {done}, by a redesign</b>;
+  if (hasLosses(trial)) return <b class="dvr-warn">▲ {done}, but see below</b>;
   return <b class="dvr-good">✓ {done}</b>;
 }
 

@@ -1778,7 +1778,7 @@ function PromotePanel() {
           Button,
           {
             type: "submit",
-            kind: isForcing || isPromoted ? void 0 : "main",
+            kind: isForcing || isPromoted || !left ? void 0 : "main",
             isOff: form.isSending || !left && state.sending.leaves,
             children: isForcing ? "Promote it past its floors" : `Promote revision ${lens.revision}${isPromoted ? " again" : ""}`
           }
@@ -2212,6 +2212,7 @@ var Caution = ({ lead, losses: [first, ...rest] }) => first && /* @__PURE__ */ a
   ] }),
   rest.length > 0 && /* @__PURE__ */ a3(More, { title: `${rest.length} more like it`, children: /* @__PURE__ */ a3(List, { items: rest }) })
 ] });
+var hasLosses = ({ finer, gathered, spent }) => [finer, gathered, spent].some((each) => each.length);
 function Headline2({ trial }) {
   const [done, undone] = trial.is_of_a_limit ? ["Mended", "Not mended"] : ["Lever met", "Lever not met"];
   if (!trial.is_met) return /* @__PURE__ */ a3("b", { class: "dvr-bad", children: [
@@ -2229,6 +2230,11 @@ function Headline2({ trial }) {
     "\u25B2 ",
     done,
     ", by a redesign"
+  ] });
+  if (hasLosses(trial)) return /* @__PURE__ */ a3("b", { class: "dvr-warn", children: [
+    "\u25B2 ",
+    done,
+    ", but see below"
   ] });
   return /* @__PURE__ */ a3("b", { class: "dvr-good", children: [
     "\u2713 ",
