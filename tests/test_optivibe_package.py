@@ -89,7 +89,7 @@ def test_its_gate_opens_once_the_designer_has_judged_in_the_widget(theirs):
     widget = dvr.show(theirs.root)
     assert (widget._picture, widget.envelope.label) == (png("round one"), "round one")
     assert {row["id"]: row["status"] for row in widget._rows} == dict(
-        zip(ids, ["Confirmed", "Yours to judge", "Whole lens"], strict=True)
+        zip(ids, ["Confirmed", "No limit; rare", "Whole lens"], strict=True)
     )
     for some, disposition, left in ((ids[:1], "declined", ids[1:]), (ids[1:], "referred", [])):
         done(widget, "judge", ids=some, decision=disposition, reason="Très bien.")
