@@ -139,11 +139,11 @@ def test_compare_sets_no_field_beside_another(ws, write):
 def test_a_trial_says_why_it_passed_a_typed_target_and_that_the_image_is_out_of_focus(tight):
     [row] = screen(tight)
     done(tight, "try_lever", **lever_of(row, target="0.4"))
-    blurred, passed = tight._trial["cautions"]
+    blurred, passed, *_ = tight._trial["cautions"]
     assert "out of focus" in blurred
     assert "keeps to the floor of 0.5 mm" in passed
     done(tight, "try_lever", **lever_of(row, target="0.6"))
-    assert ["out of focus" in each for each in tight._trial["cautions"]] == [True]
+    assert "keeps to the floor" not in str(tight._trial["cautions"])
 
 
 def test_a_trial_of_a_fixed_place_stays_in_the_configuration_on_show(ws):
@@ -384,3 +384,17 @@ def test_an_earlier_decision_has_the_revision_and_the_size_that_were_judged(tigh
     edited(tight, write, plates(2, gap=0.45))
     [earlier] = screen(tight)[0]["precedents"]
     assert (earlier["revision"], "0.42 mm on the axis" in earlier["then"]) == (2, True)
+
+
+def test_a_trial_says_that_the_lens_grows_and_that_an_accepted_place_changes(tight):
+    [row] = screen(tight)
+    done(tight, "judge", ids=row["ids"], decision="accepted", reason="A stock spacer.")
+    # The repair would otherwise take the room out of the glass.
+    done(tight, "set_lock", name="element:1-2,element:3-4", is_locked=True)
+    done(tight, "try_lever", **lever_of(row, target="1.3"))
+    tracks = tight._tried.before.total_track, tight._tried.after.total_track
+    said = " ".join(tight._trial["cautions"])
+    assert float(re.search(r"gets ([\d.]+) mm longer", said)[1]) == pytest.approx(
+        tracks[1] - tracks[0], abs=1e-3
+    )
+    assert "It changes 2-3, which you accepted as it was." in said

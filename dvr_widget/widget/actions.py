@@ -80,7 +80,8 @@ def show_config(click: Click, asked: requests.ShowConfig) -> None:
     # A trial is of the whole zoom, so its numbers and its outline turn with the picture.
     tried, shown = click.widget._tried, click.widget._shown.trial
     if tried and shown and shown.revision == click.widget.envelope.revision:
-        view = trial_view(tried, shown.number, click.candidate(tried.seq), asked.config, click.revision_of)
+        tried_on, waivers = click.candidate(tried.seq), click.widget._overview.waivers
+        view = trial_view(tried, shown.number, tried_on, asked.config, waivers, click.revision_of)
         with click.widget._showing:
             if click.widget._tried is tried:
                 click.widget._show(trial=view)

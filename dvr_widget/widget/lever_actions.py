@@ -61,7 +61,7 @@ def try_lever(click: Click, asked: requests.UseLever) -> None:
         # Only a gap that moves needs the configuration that it was seen in.
         if shown <= head.envelope.n_configs and is_fixed(head.design_audit, trial.levers[0].place):
             config = shown
-        view = trial_view(trial, widget._n_trials + 1, head, config, click.revision_of)
+        view = trial_view(trial, widget._n_trials + 1, head, config, case.waivers, click.revision_of)
         # The trial is drawn over the lens that it started from.
         if (widget.envelope.revision, widget.envelope.config_evaluated) != (view.revision, view.config):
             widget._go(saving.turn_to(click.folder, head, view.config).seq)

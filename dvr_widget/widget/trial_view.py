@@ -1,5 +1,6 @@
 """A lever's places and its trial, as the screen shows them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from dvr_widget.base.wording import mm, numbered, span
@@ -14,6 +15,7 @@ from dvr_widget.repair.readings import Reading
 from dvr_widget.repair.reasons import once_for_all, within_targets
 from dvr_widget.repair.trial import Trial
 from dvr_widget.report import words
+from dvr_widget.store.schemas import HeldWaiver
 from dvr_widget.widget.imagery import imagery_of
 from dvr_widget.widget.lever_view import as_shown
 from dvr_widget.widget.views import Loss, TrialView
@@ -23,10 +25,17 @@ from dvr_widget.workspace.candidates import Candidate
 # Lengths that differ by less than this, in mm, read alike.
 _SAME = 0.005
 _NEARLY_TOUCHING = 0.3
+# A lens that grows by more than this share of its track is said to.
+_LONGER = 0.002
 
 
 def trial_view(
-    trial: Trial, number: int, head: Candidate, config: int, revision_of: words.RevisionOf
+    trial: Trial,
+    number: int,
+    head: Candidate,
+    config: int,
+    waivers: Sequence[HeldWaiver],
+    revision_of: words.RevisionOf,
 ) -> TrialView:
     lever, others = trial.levers[0], len(trial.levers) - 1
     file = replace(head.file, data=trial.zmx)
@@ -72,6 +81,8 @@ def trial_view(
                 for each in out_of_focus(beam)
             ),
             *_past_its_target(trial, head),
+            *_longer(trial),
+            *_accepted_but_moved(trial, waivers),
             *_closing_rims(head.design_audit, head.design_audit.of(file.prescription)),
         ],
         imagery=imagery_of(
@@ -101,6 +112,24 @@ def _breaks_a_limit(head: Candidate, place: tuple[int, ...]) -> bool:
     return any(
         each.verdict == "under_floor" or (each.ceiling and each.ceiling.is_exceeded) for each in spaces
     )
+
+
+def _longer(trial: Trial) -> list[str]:
+    """A length that is within its allowance may still need another barrel."""
+    grown = [
+        (row.with_lever - row.now, row)
+        for row in trial.acceptance
+        if row.measure == "total_track" and row.now and row.with_lever and not row.is_cost
+    ]
+    more, row = max(grown, key=lambda each: each[0], default=(0.0, None))
+    return [f"The lens gets {mm(more)} longer."] if row and more > _LONGER * (row.now or 0.0) else []
+
+
+def _accepted_but_moved(trial: Trial, waivers: Sequence[HeldWaiver]) -> list[str]:
+    """A place may have been accepted for a spacer that fits it, so even more room needs saying."""
+    accepted = {each.surfaces_now for each in waivers if each.holds}
+    moved = (span(each.surfaces) for each in trial.changes if tuple(each.surfaces) in accepted)
+    return [f"It changes {place}, which you accepted as it was." for place in dict.fromkeys(moved)]
 
 
 def _closing_rims(before: DesignAudit, after: DesignAudit) -> list[str]:
